@@ -1,0 +1,3 @@
+//! The `evoforage` command.
+
+fn main() {}
