@@ -1,0 +1,370 @@
+//! Tables and lists as spreadsheets and people save them.
+//!
+//! The header tells the separator: it is the one under which some early row holds the wanted
+//! column names. Rows above the header, empty rows and further columns are passed over.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::files;
+
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+/// How far down a header is looked for.
+const HEADER_LINES: usize = 30;
+
+/// The wanted cells of one row, trimmed, in the order in which they were asked for.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Row<const N: usize> {
+    pub line: usize,
+    pub cells: [String; N],
+}
+
+/// One entry of a list.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Item {
+    pub line: usize,
+    pub text: String,
+}
+
+/// Reads the named columns of a table. A cell may be empty; a row of empty cells is left out.
+pub fn read_table<const N: usize>(path: &Path, columns: [&str; N]) -> Result<Vec<Row<N>>> {
+    parse_table(path, &files::read_text(path)?, columns)
+}
+
+/// Whether the text is a table with these columns.
+pub fn has_columns(text: &str, columns: &[&str]) -> bool {
+    Header::find(text, columns).is_some()
+}
+
+/// As [`read_table`], for text that [`files::read_text`] has read from `path`.
+pub fn parse_table<const N: usize>(
+    path: &Path,
+    text: &str,
+    columns: [&str; N],
+) -> Result<Vec<Row<N>>> {
+    let Some(header) = Header::find(text, &columns) else {
+        let wanted = columns.join(", ");
+        match text.lines().map(str::trim).find(|line| !line.is_empty()) {
+            None => bail!(
+                "{} is empty; expected a table with the columns {wanted}",
+                files::name(path)
+            ),
+            Some(first) => bail!(
+                "{}: no header row names the columns {wanted}; the file starts with {:?}",
+                files::name(path),
+                first.chars().take(60).collect::<String>()
+            ),
+        }
+    };
+    let mut positions = [0; N];
+    for (position, column) in positions.iter_mut().zip(columns) {
+        let mut found = header.positions(column);
+        *position = found.next().unwrap_or_default();
+        if found.next().is_some() {
+            bail!(
+                "{}: two columns are named {column}",
+                files::place(path, header.line)
+            );
+        }
+    }
+
+    let body = text
+        .splitn(header.line + 1, '\n')
+        .nth(header.line)
+        .unwrap_or_default();
+    let body = match tidy_quotes(body, header.separator) {
+        Ok(body) => body,
+        Err(line) => bail!(
+            "{}: a cell opens with a quote that does not close at the cell's end; inside quotes, write a quote as \"\"",
+            files::place(path, header.line + line)
+        ),
+    };
+    let mut rows = Vec::new();
+    for record in reader(&body, header.separator).into_records() {
+        let record = record?;
+        // The reader's position lies before the empty lines that it skips.
+        let line = record.position().map_or(0, |start| {
+            let skipped = body.as_bytes()[start.byte() as usize..]
+                .iter()
+                .take_while(|&&byte| byte == b'\n');
+            header.line + start.line() as usize + skipped.count()
+        });
+        if record
+            .iter()
+            .skip(header.names.len())
+            .any(|cell| !cell.is_empty())
+        {
+            bail!(
+                "{}: the row has more cells than the header; put a cell that holds {:?} in quotes",
+                files::place(path, line),
+                header.separator
+            );
+        }
+        let cells =
+            positions.map(|position| record.get(position).unwrap_or_default().trim().to_owned());
+        let repeats_header = cells
+            .iter()
+            .zip(columns)
+            .all(|(cell, name)| cell.eq_ignore_ascii_case(name));
+        if !repeats_header && cells.iter().any(|cell| !cell.is_empty()) {
+            rows.push(Row { line, cells });
+        }
+    }
+    Ok(rows)
+}
+
+/// Reads a list: one entry a line, or the column of a table that has one of the `headers`.
+/// Entries are trimmed. Empty lines are left out, and so are lines that start with `# `.
+pub fn read_list(path: &Path, headers: &[&str]) -> Result<Vec<Item>> {
+    parse_list(path, &files::read_text(path)?, headers)
+}
+
+fn parse_list(path: &Path, text: &str, headers: &[&str]) -> Result<Vec<Item>> {
+    let lines: Vec<&str> = text.lines().map(str::trim).collect();
+    let is_blank = |line: &str| line.trim_matches(SEPARATORS).trim().is_empty();
+    let is_comment = |line: &str| line == "#" || line.starts_with("# ");
+    // A lone word deep in a list is an entry. A header comes first, or under a title.
+    let heads_the_list = |header: &Header| {
+        let above = lines.iter().take(header.line - 1);
+        let title_lines = above
+            .clone()
+            .filter(|line| !is_blank(line) && !is_comment(line))
+            .count();
+        title_lines <= 1 || above.last().is_some_and(|line| is_blank(line))
+    };
+    let mut first_line = 1;
+    for &name in headers {
+        match Header::find(text, &[name]).filter(heads_the_list) {
+            Some(header) if header.names.len() > 1 => {
+                let rows = parse_table(path, text, [name])?.into_iter();
+                return Ok(rows
+                    .map(
+                        |Row {
+                             line,
+                             cells: [text],
+                         }| Item { line, text },
+                    )
+                    .collect());
+            }
+            Some(header) => first_line = header.line + 1,
+            None => {}
+        }
+    }
+
+    let entries = (1..).zip(lines).skip(first_line - 1);
+    let entries: Vec<(usize, &str)> = entries
+        .filter(|&(_, line)| !is_blank(line) && !is_comment(line))
+        .collect();
+    // A spreadsheet that once had a second column ends every line in a separator.
+    let padding = SEPARATORS
+        .into_iter()
+        .find(|&end| entries.iter().all(|(_, line)| line.ends_with(end)));
+    let items = entries.into_iter().map(|(line, entry)| Item {
+        line,
+        text: unquote(entry.trim_end_matches(padding.as_slice()).trim()),
+    });
+    Ok(items.collect())
+}
+
+/// Reads the lines of a file exactly as they stand, less the blank ones.
+pub fn read_lines(path: &Path) -> Result<Vec<Item>> {
+    let text = files::read_text(path)?;
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|(_, text)| !text.trim().is_empty());
+    Ok(lines
+        .map(|(line, text)| Item {
+            line,
+            text: text.to_owned(),
+        })
+        .collect())
+}
+
+fn unquote(cell: &str) -> String {
+    match cell
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inside) if !inside.replace("\"\"", "").contains('"') => inside.replace("\"\"", "\""),
+        _ => cell.to_owned(),
+    }
+}
+
+struct Header {
+    line: usize,
+    separator: char,
+    names: Vec<String>,
+}
+
+impl Header {
+    fn find(text: &str, columns: &[&str]) -> Option<Self> {
+        let lines = (1..=HEADER_LINES).zip(text.lines());
+        lines
+            .flat_map(|(line, row)| SEPARATORS.map(|separator| Self::split(line, row, separator)))
+            .flatten()
+            .find(|header| {
+                columns
+                    .iter()
+                    .all(|column| header.positions(column).next().is_some())
+            })
+    }
+
+    fn split(line: usize, row: &str, separator: char) -> Option<Self> {
+        let row = tidy_quotes(row, separator).ok()?;
+        let record = reader(&row, separator).into_records().next()?.ok()?;
+        let names = record.iter().map(|name| name.trim().to_owned()).collect();
+        Some(Self {
+            line,
+            separator,
+            names,
+        })
+    }
+
+    fn positions(&self, column: &str) -> impl Iterator<Item = usize> {
+        (0..self.names.len())
+            .filter(move |&position| self.names[position].eq_ignore_ascii_case(column))
+    }
+}
+
+fn reader(text: &str, separator: char) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator as u8)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// Drops the spaces before each cell, which would hide its quotes from the reader. Fails with the
+/// line of a stray opening quote, with which the reader would silently swallow the rows below.
+fn tidy_quotes(text: &str, separator: char) -> Result<String, usize> {
+    let mut tidy = String::with_capacity(text.len());
+    let mut rest = text;
+    while !rest.is_empty() {
+        rest = rest.trim_start_matches(' ');
+        let stray_quote = || files::line_at(text, text.len() - rest.len());
+        let mut quoted = 0;
+        while rest[quoted..].starts_with('"') {
+            quoted += rest[quoted + 1..].find('"').ok_or_else(stray_quote)? + 2;
+        }
+        let end = rest[quoted..]
+            .find([separator, '\n'])
+            .map_or(rest.len(), |at| quoted + at + 1);
+        if quoted > 0
+            && !rest[quoted..end]
+                .trim_end_matches(separator)
+                .trim()
+                .is_empty()
+        {
+            return Err(stray_quote());
+        }
+        tidy.push_str(&rest[..end]);
+        rest = &rest[end..];
+    }
+    Ok(tidy)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn table(text: &str) -> Result<Vec<Row<2>>> {
+        parse_table(Path::new("labels.csv"), text, ["url", "label"])
+    }
+
+    fn list(text: &str) -> Vec<String> {
+        let items = parse_list(Path::new("terms.txt"), text, &["term"]).unwrap();
+        items.into_iter().map(|item| item.text).collect()
+    }
+
+    #[test]
+    fn saved_forms_of_a_table_read_alike() {
+        for text in [
+            "url,label\na,x\nb,\"y,z\"\n",
+            "URL;Label\na;x\n;\n\nb;y,z",
+            "label\tnote\turl\nx\t\ta\ny,z\tseen\tb\n",
+            "My labels\n\nurl , label ,\n a, x,\nb, \"y,z\" ,\n,,\n",
+            "sep=;\n\"url\";\"label\"\n\"a\";\"x\"\nurl;label\n\"b\";\"y,z\"\n",
+        ] {
+            let cells: Vec<_> = table(text)
+                .unwrap()
+                .into_iter()
+                .map(|row| row.cells)
+                .collect();
+            assert_eq!(cells, [["a", "x"], ["b", "y,z"]], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn rows_know_their_lines() {
+        let rows = table("title\nurl,label\n\n\na,\"x\n\"\"y\"\"\"\nb,z\n").unwrap();
+        assert_eq!(rows.iter().map(|row| row.line).collect::<Vec<_>>(), [5, 7]);
+        assert_eq!(rows[0].cells[1], "x\n\"y\"");
+    }
+
+    #[test]
+    fn ambiguous_tables_name_the_cause() {
+        for (text, cause) in [
+            ("", "labels.csv is empty"),
+            (
+                "address,label\na,x",
+                "no header row names the columns url, label",
+            ),
+            (
+                "url,label,Label\na,x,y",
+                "line 1: two columns are named label",
+            ),
+            ("url,label\na,x\nb,y,z", "line 3: the row has more cells"),
+            (
+                "url,label\na,\"x\nb,y\n",
+                "line 2: a cell opens with a quote",
+            ),
+            (
+                "url,label\na,\"x\nb,\"y\"\n",
+                "line 2: a cell opens with a quote",
+            ),
+        ] {
+            let message = table(text).unwrap_err().to_string();
+            assert!(message.contains(cause), "{text:?} gave {message}");
+        }
+    }
+
+    #[test]
+    fn saved_forms_of_a_list_read_alike() {
+        for text in [
+            "dean\nreader, senior\n",
+            "# titles\n dean \n\n\"reader, senior\"",
+            "Titles\n\nTerm\ndean\nreader, senior\n",
+            "note;TERM\n;dean\nold;reader, senior\n",
+            "dean;\nreader, senior;\n;\n",
+        ] {
+            assert_eq!(list(text), ["dean", "reader, senior"], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn a_header_word_deep_in_a_list_is_an_entry() {
+        assert_eq!(list("week\nyear\nterm\n"), ["week", "year", "term"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn damaged_tables_give_rows_or_name_the_file(body in "[\",;\t\n aé]{0,40}") {
+            let text = format!("url,label\n{body}");
+            match table(&text) {
+                Ok(rows) => prop_assert!(rows.iter().all(|row| row.line <= text.lines().count())),
+                Err(error) => prop_assert!(error.to_string().starts_with("labels.csv, line")),
+            }
+            prop_assert!(list(&body).len() <= body.lines().count());
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The command, driven from outside as a user would.
+
+mod frame;
+mod support;
