@@ -1,0 +1,91 @@
+//! From bytes to a stream of tags and text.
+
+mod names;
+mod tokens;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use encoding_rs::Encoding;
+
+use crate::{Error, Page};
+pub(crate) use names::{Layout, Name};
+pub(crate) use tokens::{Sink, Tag, tokenize};
+
+/// How far into a page a NUL is taken as the mark of binary data.
+const BINARY_WINDOW: usize = 512;
+
+/// Decodes a body by its byte-order mark, else its header's charset, else its `<meta>`, else UTF-8.
+pub(crate) fn decode<'a>(
+    bytes: &'a [u8],
+    content_type: Option<&str>,
+) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
+    if bytes.len() > Page::MAX_BYTES {
+        return Err(Error::TooLarge);
+    }
+    let declared = content_type
+        .and_then(header_charset)
+        .unwrap_or_else(|| fhp_encoding::detect(bytes));
+    let (text, encoding, _) = declared.decode(bytes);
+    if text.bytes().take(BINARY_WINDOW).any(|byte| byte == 0) {
+        return Err(Error::NotText);
+    }
+    Ok((text, encoding))
+}
+
+fn header_charset(content_type: &str) -> Option<&'static Encoding> {
+    let mut parameters = content_type.split(';').filter_map(|p| p.split_once('='));
+    let (_, label) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
+    Encoding::for_label(label.trim().trim_matches(['"', '\'']).as_bytes())
+}
+
+/// The type and subtype, without parameters.
+pub(crate) fn media_type(content_type: &str) -> &str {
+    content_type.split(';').next().unwrap_or_default().trim()
+}
+
+pub(crate) fn is_plain_text(content_type: Option<&str>) -> bool {
+    content_type.is_some_and(|value| media_type(value).eq_ignore_ascii_case("text/plain"))
+}
+
+/// Turns every run of white space into one space, and trims the ends.
+pub(crate) fn collapse(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        line.push_str(word);
+    }
+    line
+}
+
+/// Replaces character references by their characters, and leaves tags as they are.
+///
+/// As in an attribute, `?a=1&copy=2` keeps its `&copy`.
+///
+/// ```
+/// assert_eq!(page_features::decode_entities("R&amp;D <b>&#64;</b>"), "R&D <b>@</b>");
+/// ```
+pub fn decode_entities(html: &str) -> Cow<'_, str> {
+    if !html.contains('&') {
+        return Cow::Borrowed(html);
+    }
+    let quoted = format!("<a v=\"{}\">", html.replace('"', "&quot;"));
+    Cow::Owned(read_tag(&quoted).get("v").unwrap_or_default().to_owned())
+}
+
+/// Reads again a start tag whose place in the source is known.
+pub(crate) fn read_tag(source: &str) -> Tag {
+    struct Keep(Tag);
+    impl Sink for Keep {
+        fn start(&mut self, tag: &Tag) {
+            self.0 = tag.clone();
+        }
+        fn end(&mut self, _: &Tag) {}
+        fn text(&mut self, _: &str, _: Range<usize>) {}
+    }
+    let mut keep = Keep(Tag::default());
+    tokenize(source, &mut keep);
+    keep.0
+}

@@ -1,0 +1,36 @@
+//! Bytes in, [`Page`] out: the title, visible text, text by zone, blocks, links and forms of a web
+//! page, from one pass over its HTML.
+//!
+//! A `Page` is owned and `Send`, so one parse can serve a classifier, a link policy and an
+//! extractor on any thread. If you only follow links, [`Outline::scan`] is cheaper still.
+//!
+//! Choose `scraper` instead when you need CSS selectors or the exact tree that a browser builds
+//! from broken markup, and `lol_html` to rewrite HTML.
+//!
+//! ```
+//! use page_features::{Page, Url, Zone};
+//!
+//! let html = "<title>Staff</title><h1>Our <b>pe</b>ople</h1><a href='ada.html'>Ada</a>";
+//! let page = Page::from_html(Url::parse("https://example.org/staff/")?, html)?;
+//!
+//! assert_eq!(page.title(), "Staff");
+//! assert_eq!(page.text(), "Our people\nAda");
+//! assert_eq!(page.zone_text(Zone::Header).collect::<Vec<_>>(), ["Our people"]);
+//! let link = page.links().next().unwrap();
+//! assert_eq!(link.url().as_str(), "https://example.org/staff/ada.html");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+mod error;
+mod html;
+mod outline;
+mod page;
+mod zone;
+
+pub use error::Error;
+pub use html::decode_entities;
+pub use outline::{LinkKind, Outline, Robots, Target};
+pub use page::{Block, Element, Link, Page};
+pub use url::Url;
+pub use zone::{Zone, ZoneSet};
