@@ -1,0 +1,15 @@
+//! Evolves a short, portable regular expression from a few marked examples.
+
+mod alphabet;
+mod error;
+mod example;
+mod learn;
+mod pattern;
+mod score;
+
+pub use alphabet::Alphabet;
+pub use error::Error;
+pub use example::{Example, Span};
+pub use learn::{Candidate, Learner, Outcome, Progress};
+pub use pattern::{Dialect, Pattern};
+pub use score::{Mistake, MistakeKind, Score};
