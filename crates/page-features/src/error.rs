@@ -12,6 +12,32 @@ pub enum Error {
     /// The bytes are not text in the declared charset: an image or an archive, say.
     #[error("this is binary data, not a web page")]
     NotText,
+    /// One stored page could not be read. Those after it still can.
+    #[error("{place}: {source}")]
+    Unreadable {
+        /// The page's file or URL.
+        place: String,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// A WARC file ends in the middle of a record.
+    #[error("{file} is cut off: it ends after {records} whole WARC records")]
+    CutOff {
+        /// The file's name.
+        file: String,
+        /// How many records were whole.
+        records: u64,
+    },
+    /// A file is no WARC file, or cannot be read past some point.
+    #[error("{file} cannot be read as WARC after {records} records: {source}")]
+    BadWarc {
+        /// The file's name.
+        file: String,
+        /// How many records were read.
+        records: u64,
+        /// The cause.
+        source: std::io::Error,
+    },
     /// No [`Zone`](crate::Zone) has this name.
     #[error("there is no zone named {0:?}")]
     UnknownZone(String),

@@ -20,15 +20,25 @@
 //! assert_eq!(link.url().as_str(), "https://example.org/staff/ada.html");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Features
+//!
+//! - `archive`: `WarcReader`, `WarcWriter` and `Folder`, for pages that are stored on disk.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+#[cfg(feature = "archive")]
+mod archive;
 mod error;
+mod form;
 mod html;
 mod outline;
 mod page;
 mod zone;
 
+#[cfg(feature = "archive")]
+pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
 pub use error::Error;
+pub use form::{Choice, Field, FieldKind, Form, Method, Submission};
 pub use html::decode_entities;
 pub use outline::{LinkKind, Outline, Robots, Target};
 pub use page::{Block, Element, Link, Page};
