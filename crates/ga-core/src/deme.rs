@@ -1,0 +1,279 @@
+//! The living state of one island.
+
+use std::borrow::Cow;
+use std::convert::Infallible;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::random::Purpose;
+use crate::score::Key;
+use crate::workers::{Pace, Workers};
+use crate::{Direction, Error, Genome, Individual, Island, Population, Random, Score};
+
+/// Where in a deme a genome lies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place {
+    Member(usize),
+    Probe(usize),
+    Arrival(usize),
+}
+
+pub(crate) struct Deme<G> {
+    /// The population, then the children. Losers become the next children's buffers, so a
+    /// generation allocates nothing.
+    genomes: Vec<G>,
+    scores: Vec<Score>,
+    keys: Vec<Key>,
+    size: usize,
+    offspring: usize,
+    direction: Direction,
+    pub probes: Vec<Individual<G>>,
+    pub arrivals: Vec<Individual<G>>,
+    pub stream: Stream,
+    parents: Vec<usize>,
+    survivors: Vec<usize>,
+    survives: Vec<bool>,
+    pace: Pace,
+}
+
+/// An island's `ChaCha8Rng` stream, which gives each generation one key.
+pub(crate) struct Stream {
+    rng: ChaCha8Rng,
+    pub key: u64,
+}
+
+impl Stream {
+    pub fn new(seed: u64, island: usize, position: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(island as u64);
+        rng.set_word_pos(position.into());
+        let key = rng.next_u64();
+        Self { rng, key }
+    }
+
+    /// Where the current key lies in the stream, in 32-bit words.
+    pub fn position(&self) -> u64 {
+        (self.rng.get_word_pos() - 2) as u64
+    }
+
+    pub fn advance(&mut self) {
+        self.key = self.rng.next_u64();
+    }
+}
+
+impl<G> Deme<G> {
+    #[inline]
+    pub fn genome(&self, place: Place) -> &G {
+        match place {
+            Place::Member(index) => &self.genomes[index],
+            Place::Probe(index) => &self.probes[index].genome,
+            Place::Arrival(index) => &self.arrivals[index].genome,
+        }
+    }
+
+    #[inline]
+    pub fn scoring_rng(&self, place: Place) -> Random {
+        let (purpose, index) = match place {
+            Place::Member(index) => (Purpose::ScoreMember, index),
+            Place::Probe(index) => (Purpose::ScoreProbe, index),
+            Place::Arrival(index) => (Purpose::ScoreArrival, index),
+        };
+        Random::derive(self.stream.key, purpose, index)
+    }
+
+    #[inline]
+    pub fn set_score(&mut self, place: Place, score: Score) {
+        match place {
+            Place::Member(index) => {
+                self.keys[index] = score.key(self.direction);
+                self.scores[index] = score;
+            }
+            Place::Probe(index) => self.probes[index].score = score,
+            Place::Arrival(index) => self.arrivals[index].score = score,
+        }
+    }
+
+    pub fn population(&self, generation: u64) -> Population<'_, G> {
+        self.view(self.size, generation)
+    }
+
+    fn view(&self, len: usize, generation: u64) -> Population<'_, G> {
+        Population {
+            genomes: &self.genomes[..len],
+            scores: &self.scores[..len],
+            keys: Cow::Borrowed(&self.keys[..len]),
+            probes: &self.probes,
+            direction: self.direction,
+            generation,
+        }
+    }
+}
+
+impl<G: Genome> Deme<G> {
+    /// `genomes` is the whole population of an `island` that has been validated.
+    pub fn new(
+        island: &Island<G>,
+        mut genomes: Vec<G>,
+        direction: Direction,
+        stream: Stream,
+    ) -> Self {
+        let offspring = island.replacement.offspring(island.size);
+        let len = island.size + offspring.next_multiple_of(island.breeder().brood_size());
+        genomes.resize(len, genomes[0].clone());
+        Self {
+            genomes,
+            scores: vec![Score::UNSCORED; len],
+            keys: vec![Key::MAX; len],
+            size: island.size,
+            offspring,
+            direction,
+            probes: Vec::new(),
+            arrivals: Vec::new(),
+            stream,
+            parents: Vec::new(),
+            survivors: Vec::new(),
+            survives: Vec::new(),
+            pace: Pace::default(),
+        }
+    }
+
+    /// Selects parents and makes the children.
+    pub fn breed(
+        &mut self,
+        island: &Island<G>,
+        generation: u64,
+        workers: &Workers,
+    ) -> Result<(), Error> {
+        let (size, key) = (self.size, self.stream.key);
+        let (members, children) = self.genomes.split_at_mut(size);
+        let population = Population {
+            genomes: members,
+            scores: &self.scores[..size],
+            keys: Cow::Borrowed(&self.keys[..size]),
+            probes: &self.probes,
+            direction: self.direction,
+            generation,
+        };
+        let mut rng = Random::derive(key, Purpose::Selection, 0);
+        self.parents.clear();
+        island
+            .selection
+            .select(&population, children.len(), &mut rng, &mut self.parents);
+        check_choice("selection", &self.parents, children.len(), size)?;
+
+        let (breeder, parents) = (island.breeder(), &self.parents);
+        let brood_size = breeder.brood_size();
+        let make = |mut start: usize, children: &mut [G], (): &mut ()| {
+            for brood in children.chunks_mut(brood_size) {
+                for (child, &parent) in brood.iter_mut().zip(&parents[start..]) {
+                    child.clone_from(&population.genomes[parent]);
+                }
+                let mut rng = Random::derive(key, Purpose::Brood, start);
+                breeder.breed(brood, &population, &mut rng);
+                if let Some(repair) = &island.repair {
+                    brood
+                        .iter_mut()
+                        .for_each(|child| repair.mutate(child, &mut rng));
+                }
+                start += brood_size;
+            }
+            Ok::<(), Infallible>(())
+        };
+        let Ok(()) = workers.share(&mut self.pace, children, brood_size, &mut Vec::new(), make);
+        Ok(())
+    }
+
+    /// Gives a child that equals a parent that parent's score, if `inherit`, and reports the others.
+    pub fn sort_out_children(
+        &mut self,
+        brood_size: usize,
+        inherit: bool,
+        mut unscored: impl FnMut(Place),
+    ) {
+        let mut children = self.size..self.size + self.offspring;
+        for parents in self.parents.chunks(brood_size) {
+            for child in children.by_ref().take(brood_size) {
+                let genome = &self.genomes[child];
+                match parents
+                    .iter()
+                    .find(|&&parent| inherit && self.genomes[parent] == *genome)
+                {
+                    Some(&parent) => {
+                        self.scores[child] = self.scores[parent].clone();
+                        self.keys[child] = self.keys[parent];
+                    }
+                    None => unscored(Place::Member(child)),
+                }
+            }
+        }
+    }
+
+    /// Asks the replacement who survives, and changes nothing yet.
+    pub fn choose_survivors(&mut self, island: &Island<G>, generation: u64) -> Result<(), Error> {
+        let len = self.size + self.offspring;
+        let mut survivors = std::mem::take(&mut self.survivors);
+        survivors.clear();
+        let mut rng = Random::derive(self.stream.key, Purpose::Replacement, 0);
+        island.replacement.survivors(
+            &self.view(len, generation),
+            self.size,
+            &mut rng,
+            &mut survivors,
+        );
+        check_choice("replacement", &survivors, self.size, len)?;
+
+        self.survives.clear();
+        self.survives.resize(len, false);
+        for &index in &survivors {
+            if std::mem::replace(&mut self.survives[index], true) {
+                return Err(Error::Contract(format!(
+                    "the replacement chose index {index} twice"
+                )));
+            }
+        }
+        self.survivors = survivors;
+        Ok(())
+    }
+
+    /// Moves the surviving children into the places of the members that did not survive.
+    pub fn replace(&mut self) {
+        let vacant = (0..self.size).filter(|&member| !self.survives[member]);
+        let promoted = (self.size..self.survives.len()).filter(|&child| self.survives[child]);
+        for (member, child) in vacant.zip(promoted) {
+            self.genomes.swap(member, child);
+            self.scores.swap(member, child);
+            self.keys[member] = self.keys[child];
+        }
+    }
+
+    /// Puts the arrivals in the places of these members.
+    pub fn settle_arrivals(&mut self, displaced: &[usize]) {
+        for (arrival, &member) in self.arrivals.drain(..).zip(displaced) {
+            self.keys[member] = arrival.score.key(self.direction);
+            self.scores[member] = arrival.score;
+            self.genomes[member] = arrival.genome;
+        }
+    }
+}
+
+/// Holds an operator to choosing `count` indices below `len`.
+pub(crate) fn check_choice(
+    operator: &str,
+    chosen: &[usize],
+    count: usize,
+    len: usize,
+) -> Result<(), Error> {
+    if chosen.len() != count {
+        let got = chosen.len();
+        return Err(Error::Contract(format!(
+            "the {operator} chose {got} individuals, but was asked for {count}"
+        )));
+    }
+    match chosen.iter().find(|&&index| index >= len) {
+        Some(index) => Err(Error::Contract(format!(
+            "the {operator} chose index {index} among {len} individuals"
+        ))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,37 @@
+//! Changing one genome.
+
+mod bit_flip;
+mod numeric;
+mod one_of;
+mod reorder;
+mod sequence;
+mod sites;
+
+pub use bit_flip::BitFlip;
+pub use numeric::{Gaussian, Polynomial, Reset};
+pub use one_of::OneOf;
+pub use reorder::{Inversion, Swap};
+pub use sequence::{Delete, Insert, Substitute};
+
+use crate::{Error, Random};
+
+/// Changes a genome. A closure `|genome: &mut G, rng: &mut Random|` is one.
+pub trait Mutation<G>: Send + Sync {
+    /// Changes `genome`, or leaves it as it is.
+    fn mutate(&self, genome: &mut G, rng: &mut Random);
+
+    /// Checks the settings, once, when the evolution is built.
+    ///
+    /// # Errors
+    ///
+    /// An [`Error::setting`] that names the field.
+    fn validate(&self) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+impl<G, F: Fn(&mut G, &mut Random) + Send + Sync> Mutation<G> for F {
+    fn mutate(&self, genome: &mut G, rng: &mut Random) {
+        self(genome, rng);
+    }
+}

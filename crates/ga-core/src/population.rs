@@ -1,0 +1,142 @@
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use crate::score::Key;
+use crate::{Direction, Error, Score};
+
+/// A genome with its score.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Individual<G> {
+    pub(crate) genome: G,
+    pub(crate) score: Score,
+}
+
+impl<G> Individual<G> {
+    pub(crate) fn new(genome: G, score: Score) -> Self {
+        Self { genome, score }
+    }
+
+    /// The genome.
+    pub fn genome(&self) -> &G {
+        &self.genome
+    }
+
+    /// Its score.
+    pub fn score(&self) -> &Score {
+        &self.score
+    }
+
+    /// Takes the genome.
+    pub fn into_genome(self) -> G {
+        self.genome
+    }
+}
+
+/// A view of scored genomes, in no particular order. Operators name them by index.
+#[derive(Debug)]
+pub struct Population<'a, G> {
+    pub(crate) genomes: &'a [G],
+    pub(crate) scores: &'a [Score],
+    pub(crate) keys: Cow<'a, [Key]>,
+    pub(crate) probes: &'a [Individual<G>],
+    pub(crate) direction: Direction,
+    pub(crate) generation: u64,
+}
+
+impl<'a, G> Population<'a, G> {
+    /// A population of your own, to try an operator on.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Contract`] unless there is at least one genome, and one score for each.
+    pub fn new(genomes: &'a [G], scores: &'a [Score], direction: Direction) -> Result<Self, Error> {
+        if genomes.is_empty() || genomes.len() != scores.len() {
+            return Err(Error::Contract(format!(
+                "a population needs genomes with a score each, but got {} genomes and {} scores",
+                genomes.len(),
+                scores.len()
+            )));
+        }
+        let keys = scores.iter().map(|score| score.key(direction)).collect();
+        Ok(Self {
+            genomes,
+            scores,
+            keys,
+            probes: &[],
+            direction,
+            generation: 0,
+        })
+    }
+
+    /// The number of individuals, which is at least 1.
+    pub fn size(&self) -> usize {
+        self.genomes.len()
+    }
+
+    /// The genomes.
+    pub fn genomes(&self) -> &'a [G] {
+        self.genomes
+    }
+
+    /// Their scores, in the same order.
+    pub fn scores(&self) -> &'a [Score] {
+        self.scores
+    }
+
+    /// The genomes from [`Selection::probes`](crate::Selection::probes), scored.
+    pub fn probes(&self) -> &'a [Individual<G>] {
+        self.probes
+    }
+
+    /// Whether high or low values are better.
+    pub fn direction(&self) -> Direction {
+        self.direction
+    }
+
+    /// The last generation that was completed, for operators that change with time.
+    pub fn generation(&self) -> u64 {
+        self.generation
+    }
+
+    /// Compares two individuals: `Less` means that `a` is the better.
+    ///
+    /// # Panics
+    ///
+    /// If an index is not below [`size`](Self::size).
+    pub fn compare(&self, a: usize, b: usize) -> Ordering {
+        self.keys[a].cmp(&self.keys[b])
+    }
+
+    /// The index of the best individual; the first of several equals.
+    pub fn best(&self) -> usize {
+        let keys = self.keys.iter().enumerate();
+        keys.min_by_key(|&(_, key)| key)
+            .map_or(0, |(index, _)| index)
+    }
+
+    /// All indices from best to worst; equals stay in their order.
+    pub fn ranking(&self) -> Vec<usize> {
+        let keys = &*self.keys;
+        let mut order: Vec<usize> = (0..keys.len()).collect();
+        order.sort_by_key(|&index| keys[index]);
+        order
+    }
+
+    /// The same individuals, with the worst ranked first.
+    pub(crate) fn reversed(&self) -> Self {
+        Self {
+            keys: self.keys.iter().map(|key| !key).collect(),
+            direction: self.direction.reversed(),
+            ..*self
+        }
+    }
+
+    /// Those that share the best one's constraint violation: the feasible, if there are any.
+    pub(crate) fn contenders(&self) -> Vec<usize> {
+        let tier = self.keys[self.best()] >> 64;
+        (0..self.size())
+            .filter(|&index| self.keys[index] >> 64 == tier)
+            .collect()
+    }
+}
