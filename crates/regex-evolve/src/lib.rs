@@ -2,6 +2,7 @@
 
 mod alphabet;
 mod error;
+mod eval;
 mod example;
 mod learn;
 mod pattern;
@@ -9,6 +10,7 @@ mod score;
 
 pub use alphabet::Alphabet;
 pub use error::Error;
+pub use eval::{Corpus, Evaluator};
 pub use example::{Example, Span};
 pub use learn::{Candidate, Learner, Outcome, Progress};
 pub use pattern::{Dialect, Pattern};

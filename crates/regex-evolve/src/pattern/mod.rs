@@ -158,6 +158,12 @@ impl Pattern {
         self.node().can_match_empty()
     }
 
+    /// Whether a match can hold a line break. If not, a text can be searched one line at a time.
+    pub fn can_match_newline(&self) -> bool {
+        self.node()
+            .any(&|node| matches!(node, Node::Class(set) if set.contains('\n')))
+    }
+
     /// Whether a repeated group may match one string in two ways, or match nothing.
     ///
     /// Such a pattern can take exponential time in Python, JavaScript and PCRE. The test errs on

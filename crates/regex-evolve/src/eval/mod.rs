@@ -1,0 +1,195 @@
+//! Finds a pattern's spans with bitmaps, without compiling it.
+
+mod bitmap;
+mod corpus;
+pub(crate) mod judge;
+mod plan;
+mod store;
+
+use std::ops::ControlFlow;
+
+use bitmap::Pass;
+pub use corpus::Corpus;
+use corpus::NOWHERE;
+use judge::{Judge, Verdict};
+use plan::{Planner, Rest, Step};
+use store::Store;
+
+use crate::pattern::node::Node;
+use crate::{Pattern, Score, Span};
+
+/// One match, as positions in a corpus.
+#[derive(Clone, Debug)]
+pub(crate) struct Match {
+    /// Which of the scanned alternatives matched.
+    pub(crate) branch: usize,
+    pub(crate) whole: Span,
+    pub(crate) value: Span,
+}
+
+/// Tries many patterns on one [`Corpus`], far faster than compiling each.
+///
+/// It finds exactly the spans of [`Pattern::spans`]. It keeps a bit for each position and character
+/// class, and works backwards through a pattern with vector instructions chosen at run time.
+/// Patterns that end alike share their work through a cache of about 4 MB, so keep one evaluator
+/// for each thread. The rare pattern that it cannot take, such as `\d{1000}` or a repeated group
+/// that can match nothing, goes to the `regex` crate.
+///
+/// ```
+/// use regex_evolve::{Corpus, Evaluator, Example, Pattern};
+///
+/// let corpus = Corpus::new(&[Example::from_values("room 12, floor 3", ["12"])?]);
+/// let mut evaluator = Evaluator::new();
+/// assert_eq!(evaluator.score(&corpus, &Pattern::parse(r"\d+")?).precision(), 0.5);
+/// assert_eq!(evaluator.spans(&corpus, &Pattern::parse(r"room (\d+)")?), [(0, 5..7)]);
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Evaluator {
+    store: Store,
+    steps: Vec<Step>,
+    branches: Vec<Rest>,
+}
+
+impl Evaluator {
+    /// An evaluator with an empty cache.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Every span that `pattern` extracts, in order: the example's index, and bytes of its text.
+    pub fn spans(&mut self, corpus: &Corpus, pattern: &Pattern) -> Vec<(usize, Span)> {
+        let mut spans = Vec::new();
+        let scanned = self.scan(corpus, [pattern.node()], |found| {
+            spans.push(corpus.locate(&found.value));
+            ControlFlow::Continue(())
+        });
+        if scanned.is_none() {
+            for (index, example) in corpus.examples().iter().enumerate() {
+                spans.extend(pattern.spans(example.text()).map(|span| (index, span)));
+            }
+        }
+        spans
+    }
+
+    /// The pattern's counts of exact spans, as [`Pattern::score`] gives them.
+    pub fn score(&mut self, corpus: &Corpus, pattern: &Pattern) -> Score {
+        self.score_within(corpus, pattern, usize::MAX)
+            .unwrap_or_default()
+    }
+
+    /// The pattern's score, or `None` as soon as it has made more than `max_mistakes`.
+    pub fn score_within(
+        &mut self,
+        corpus: &Corpus,
+        pattern: &Pattern,
+        max_mistakes: usize,
+    ) -> Option<Score> {
+        let mut judge = Judge::new(corpus);
+        let (mut right, mut wrong) = (0, 0);
+        let scanned = self.scan(corpus, [pattern.node()], |found| {
+            match judge.verdict(&found.value) {
+                Verdict::Right(_) => right += 1,
+                Verdict::Near | Verdict::Wrong => wrong += 1,
+                Verdict::Unknown => {}
+            }
+            if wrong + judge.passed() - right > max_mistakes {
+                return ControlFlow::Break(());
+            }
+            ControlFlow::Continue(())
+        });
+        let score = match scanned {
+            Some(_) => Score::new(right, right + wrong, corpus.marked().len()),
+            None => pattern.score(corpus.examples()),
+        };
+        (score.found() + score.wanted() - 2 * score.correct() <= max_mistakes).then_some(score)
+    }
+
+    /// Reports each match of the alternation of `branches` whose span is not empty, until told to
+    /// break. Gives `None`, having reported nothing, if the pattern is beyond the evaluator.
+    pub(crate) fn scan<'a>(
+        &mut self,
+        corpus: &Corpus,
+        branches: impl IntoIterator<Item = &'a Node>,
+        mut report: impl FnMut(Match) -> ControlFlow<()>,
+    ) -> Option<ControlFlow<()>> {
+        let mut planner = Planner::new(corpus, &mut self.store, &mut self.steps);
+        let mut starts = NOWHERE;
+        self.branches.clear();
+        for branch in branches {
+            let rest = planner.pattern(branch)?;
+            starts = planner.pass(Pass::Or, starts, rest.starts)?;
+            self.branches.push(rest);
+        }
+        let starts = self.store.get(corpus, starts);
+        let mut from = corpus.flip(0);
+        while let Some(start) = starts.at_or_below(from) {
+            let found = self.walk(corpus, start);
+            from = corpus.flip(found.whole.end).min(start - 1);
+            if !found.value.is_empty() && report(found).is_break() {
+                return Some(ControlFlow::Break(()));
+            }
+        }
+        Some(ControlFlow::Continue(()))
+    }
+
+    /// Follows the preferred path from a bit where a match starts. It never has to back up, because
+    /// each step lands where the rest is known to match.
+    #[inline]
+    fn walk(&self, corpus: &Corpus, start: usize) -> Match {
+        let bitmap = |id| self.store.get(corpus, id);
+        let earlier = &self.branches[..self.branches.len() - 1];
+        let branch = earlier
+            .iter()
+            .take_while(|rest| !bitmap(rest.starts).contains(start))
+            .count();
+        let (mut step, mut bit) = (self.branches[branch].step, start);
+        let (mut open, mut close) = (start, None);
+        loop {
+            (bit, step) = match self.steps[step as usize] {
+                Step::Accept => break,
+                Step::Skip { length, next } => (bit - length as usize, next),
+                Step::Longest {
+                    class,
+                    max,
+                    rest,
+                    next,
+                } => {
+                    let farthest = bitmap(class)
+                        .gap_at_or_below(bit)
+                        .max(bit.saturating_sub(max as usize));
+                    (bitmap(rest).at_or_above(farthest), next)
+                }
+                Step::Shortest { min, rest, next } => (
+                    bitmap(rest).at_or_below(bit - min as usize).unwrap_or(bit),
+                    next,
+                ),
+                Step::Choose {
+                    test,
+                    then,
+                    otherwise,
+                } => (
+                    bit,
+                    if bitmap(test).contains(bit) {
+                        then
+                    } else {
+                        otherwise
+                    },
+                ),
+                Step::Open { next } => {
+                    open = bit;
+                    (bit, next)
+                }
+                Step::Close { next } => {
+                    close = Some(bit);
+                    (bit, next)
+                }
+            };
+        }
+        Match {
+            branch,
+            whole: corpus.flip(start)..corpus.flip(bit),
+            value: corpus.flip(open)..corpus.flip(close.unwrap_or(bit)),
+        }
+    }
+}
