@@ -38,7 +38,9 @@ mod zone;
 #[cfg(feature = "archive")]
 pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
 pub use error::Error;
-pub use form::{Choice, Field, FieldKind, Form, Method, Submission};
+pub use form::{
+    Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
+};
 pub use html::decode_entities;
 pub use outline::{LinkKind, Outline, Robots, Target};
 pub use page::{Block, Element, Link, Page};

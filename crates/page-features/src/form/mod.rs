@@ -1,10 +1,12 @@
 //! Forms, and the requests that a browser makes of them.
 
+mod judge;
 mod submit;
 
 use encoding_rs::Encoding;
 use url::Url;
 
+pub use judge::{FormJudge, FormKind, FormVerdict};
 pub use submit::Submission;
 pub(crate) use submit::{Enctype, Route};
 

@@ -61,10 +61,7 @@ impl Form {
     /// ```
     pub fn submission(&self, values: &[(&str, &str)], button: Option<usize>) -> Option<Submission> {
         let button = button.or_else(|| self.fields.iter().position(Field::submits));
-        let pressed = button.and_then(|index| self.fields.get(index));
-        let route = pressed
-            .and_then(|field| field.route.as_deref())
-            .unwrap_or(&self.route);
+        let route = self.route(button);
         let mut url =
             (route.action.clone()).filter(|url| matches!(url.scheme(), "http" | "https"))?;
         url.set_fragment(None);
@@ -89,6 +86,14 @@ impl Form {
             }
         };
         Some(Submission { url, body })
+    }
+
+    /// A button may send the form elsewhere, or by another method.
+    pub(crate) fn route(&self, button: Option<usize>) -> &Route {
+        let pressed = button.and_then(|index| self.fields.get(index));
+        pressed
+            .and_then(|field| field.route.as_deref())
+            .unwrap_or(&self.route)
     }
 
     fn entries<'a>(

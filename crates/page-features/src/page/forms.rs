@@ -86,7 +86,7 @@ impl Page {
                 continue;
             };
             let label = (tag.get("id").and_then(|id| labels.get(id).copied()))
-                .or_else(|| Some(self.element(context.label? as usize).text()))
+                .or_else(|| Some(self.label_around(context.label?, element)))
                 .unwrap_or_else(|| {
                     last_words(before, NEARBY)
                         .lines()
@@ -99,6 +99,15 @@ impl Page {
         }
         forms.iter_mut().for_each(keep_last_checked_radio);
         forms
+    }
+
+    /// The text of a label that wraps its field, without a select's options.
+    fn label_around(&self, label: u32, field: Element<'_>) -> &str {
+        let mut range = self.content.nodes[label as usize].text.range();
+        if field.node.name == Name::Select {
+            range.end = field.node.text.start as usize;
+        }
+        self.content.text.slice(range)
     }
 
     fn empty_form(&self, extent: &FormExtent) -> Form {

@@ -1,0 +1,222 @@
+use std::fs;
+use std::io::{Cursor, Write};
+use std::time::SystemTime;
+
+use flate2::Compression;
+use flate2::write::{DeflateEncoder, GzEncoder};
+use page_features::{Error, Folder, Page, RawPage, WarcReader, WarcWriter};
+use proptest::prelude::*;
+
+use crate::{seeded, url};
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn record(kind: &str, address: &str, content_type: &str, block: &[u8]) -> Vec<u8> {
+    let head = format!(
+        "WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {address}\r\n\
+         Content-Type: {content_type}\r\nContent-Length: {}\r\n\r\n",
+        block.len()
+    );
+    [head.as_bytes(), block, b"\r\n\r\n"].concat()
+}
+
+fn response(head: &str, body: &[u8]) -> Vec<u8> {
+    let block = [format!("HTTP/1.1 {head}\r\n\r\n").as_bytes(), body].concat();
+    record(
+        "response",
+        "<http://example.org/>",
+        "application/http;msgtype=response",
+        &block,
+    )
+}
+
+/// What wget and Heritrix write, with the pages "one" to "four".
+fn records() -> Vec<Vec<u8>> {
+    let zipped = gzip(b"two");
+    let size = format!("{:x};name=value\r\n", zipped.len() - 3);
+    let chunks = [
+        b"3\r\n",
+        &zipped[..3],
+        b"\r\n",
+        size.as_bytes(),
+        &zipped[3..],
+        b"\r\n0\r\n\r\n",
+    ];
+    let mut deflated = DeflateEncoder::new(Vec::new(), Compression::fast());
+    deflated.write_all(b"three").unwrap();
+    vec![
+        record(
+            "warcinfo",
+            "",
+            "application/warc-fields",
+            b"software: Wget\r\n",
+        ),
+        record(
+            "response",
+            "dns:example.org",
+            "text/dns",
+            b"example.org. 1 IN A 192.0.2.1",
+        ),
+        record(
+            "request",
+            "http://example.org/",
+            "application/http;msgtype=request",
+            b"GET /\r\n\r\n",
+        ),
+        response(
+            "200 OK\r\ncontent-type: text/html; charset=latin1",
+            b"on\xe9",
+        ),
+        response(
+            "200 OK\r\nTransfer-Encoding: chunked\r\nContent-Encoding: gzip",
+            &chunks.concat(),
+        ),
+        response("404 Not Found\r\nContent-Type: text/html", b"missing"),
+        response("200 OK\r\nContent-Type: text/plain", b"User-agent: *"),
+        response(
+            "200 OK\r\nContent-Encoding: deflate",
+            &deflated.finish().unwrap(),
+        ),
+        record(
+            "metadata",
+            "http://example.org/",
+            "application/warc-fields",
+            b"outlink: x",
+        ),
+        record("resource", "metadata://wget.log", "text/plain", b"log"),
+        record("resource", "http://example.org/r", "text/html", b"four"),
+    ]
+}
+
+fn read(bytes: Vec<u8>) -> Vec<Result<String, Error>> {
+    let reader = WarcReader::new(Cursor::new(bytes), "test.warc").unwrap();
+    reader
+        .map(|page| Ok(page?.parse()?.text().to_owned()))
+        .collect()
+}
+
+fn forms_of(records: &[Vec<u8>]) -> [Vec<u8>; 3] {
+    let members = records.iter().flat_map(|record| gzip(record)).collect();
+    [records.concat(), gzip(&records.concat()), members]
+}
+
+#[test]
+fn only_pages_come_out_however_the_file_is_packed() {
+    for bytes in forms_of(&records()) {
+        let texts: Vec<_> = read(bytes).into_iter().map(Result::unwrap).collect();
+        assert_eq!(texts, ["oné", "two", "three", "four"]);
+    }
+}
+
+#[test]
+fn a_cut_anywhere_in_a_record_is_reported() {
+    let records = [response("200 OK", b"one"), response("200 OK", b"two")];
+    let [plain, _, members] = forms_of(&records);
+    for (bytes, first, spare) in [
+        (plain, records[0].len(), 4),
+        (members, gzip(&records[0]).len(), 0),
+    ] {
+        for cut in first + 1..bytes.len() - spare {
+            let pages = read(bytes[..cut].to_vec());
+            assert_eq!(pages[0].as_ref().unwrap(), "one");
+            assert!(
+                matches!(pages.last(), Some(Err(Error::CutOff { .. }))),
+                "{cut}: {pages:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bad_page_does_not_stop_the_rest() {
+    let huge = gzip(&vec![b' '; Page::MAX_BYTES * 2]);
+    let records = [
+        response("200 OK\r\nContent-Encoding: gzip", b"\x1f\x8bnonsense"),
+        response("200 OK\r\nContent-Encoding: gzip", &huge),
+        response("200 OK", b"fine"),
+    ];
+    let pages = read(records.concat());
+    let message = pages[0].as_ref().unwrap_err().to_string();
+    assert!(
+        message.starts_with("test.warc, record 1: http://example.org/: its gzip"),
+        "{message}"
+    );
+    assert!(matches!(pages[1], Err(Error::TooLarge)));
+    assert_eq!(pages[2].as_ref().unwrap(), "fine");
+}
+
+#[test]
+fn another_kind_of_file_is_not_called_cut_off() {
+    let pages = read(gzip(b"url,label\nx,y\n"));
+    assert!(
+        matches!(pages[..], [Err(Error::BadWarc { records: 0, .. })]),
+        "{pages:?}"
+    );
+}
+
+#[test]
+fn what_is_written_is_read_back() {
+    for mut writer in [WarcWriter::new(Vec::new()), WarcWriter::gzip(Vec::new())] {
+        let headers = [
+            ("Content-Type", "text/html"),
+            ("Content-Encoding", "br"),
+            ("X", "\r\n\r\nno"),
+        ];
+        for body in [&b"one"[..], b"two"] {
+            writer
+                .write_response(&url(), SystemTime::now(), 200, headers, body)
+                .unwrap();
+        }
+        let reader = WarcReader::new(Cursor::new(writer.finish().unwrap()), "test").unwrap();
+        let expected =
+            ["one", "two"].map(|body| RawPage::new(url(), body.into(), Some("text/html")));
+        assert_eq!(reader.map(Result::unwrap).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn a_folder_gives_its_pages_in_order_with_their_labels() {
+    let root = tempfile::tempdir().unwrap();
+    for (name, content) in [
+        ("a/.hidden.html", &b"no"[..]),
+        ("a/deep/view.php?id=1", b"<!DOCTYPE html>1"),
+        ("a/x.HTM", b"2"),
+        ("a/x.js", b"'<html>'"),
+        ("b/pages.warc", &response("200 OK", b"3")),
+        ("b/photo.png", b"\x89PNG\0"),
+        ("c.html", b"4"),
+        ("c_files/frame.html", b"no"),
+    ] {
+        let path = root
+            .path()
+            .join(name.replace('?', if cfg!(windows) { "@" } else { "?" }));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+    let pages = Folder::open(root.path()).unwrap().map(Result::unwrap);
+    let found = pages.map(|p| format!("{}{}", p.label().unwrap_or("-"), p.parse().unwrap().text()));
+    assert_eq!(found.collect::<Vec<_>>(), ["a1", "a2", "b3", "-4"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_damaged_file_ends_at_its_first_fatal_error(
+        packing in 0..3_usize,
+        damage in prop::collection::vec(any::<(usize, u8)>(), 1..8),
+    ) {
+        let mut bytes = forms_of(&records())[packing].clone();
+        for (at, byte) in damage {
+            let at = at % bytes.len();
+            bytes[at] = byte;
+        }
+        let pages = read(bytes);
+        let is_fatal = |page: &_| matches!(page, Err(Error::CutOff { .. } | Error::BadWarc { .. }));
+        prop_assert!(pages.iter().position(is_fatal).is_none_or(|at| at + 1 == pages.len()));
+    }
+}
