@@ -41,4 +41,7 @@ pub enum Error {
     /// No [`Zone`](crate::Zone) has this name.
     #[error("there is no zone named {0:?}")]
     UnknownZone(String),
+    /// No [`Language`](crate::Language) has this name or code.
+    #[error("there is no language named {0:?}; choose from {known}", known = crate::Language::names())]
+    UnknownLanguage(String),
 }

@@ -26,23 +26,31 @@
 //! - `archive`: `WarcReader`, `WarcWriter` and `Folder`, for pages that are stored on disk.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+mod analysis;
 #[cfg(feature = "archive")]
 mod archive;
 mod error;
+mod features;
 mod form;
 mod html;
 mod outline;
 mod page;
+mod terms;
 mod zone;
 
+pub use analysis::{Analysis, Analyzer, Language, Word};
 #[cfg(feature = "archive")]
 pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
 pub use error::Error;
 pub use form::{
     Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
 };
+pub use features::{
+    Extractor, Feature, FeatureKey, Features, Group, StandardExtractor, TermExtractor,
+};
 pub use html::decode_entities;
 pub use outline::{LinkKind, Outline, Robots, Target};
 pub use page::{Block, Element, Link, Page};
+pub use terms::TermList;
 pub use url::Url;
 pub use zone::{Zone, ZoneSet};
