@@ -1,0 +1,143 @@
+//! How pages become feature vectors, in training and afterwards.
+
+use std::fmt;
+use std::sync::Arc;
+
+use page_features::{
+    Analyzer, Extractor, Features, Language, Page, StandardExtractor, TermExtractor, TermList, Url,
+};
+use serde::{Deserialize, Serialize};
+
+/// What a model file says of its features.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Recipe {
+    Standard(Vocabulary),
+    Terms(Vocabulary),
+    Custom { name: String },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Vocabulary {
+    pub language: Language,
+    pub term_lists: Vec<TermList>,
+}
+
+/// A feature extractor, with what a model file needs to make it again. Clones are cheap.
+#[derive(Clone)]
+pub struct Featurizer {
+    recipe: Arc<Recipe>,
+    extractor: Arc<dyn Extractor>,
+}
+
+impl Default for Featurizer {
+    /// The standard features, for English, without term lists.
+    fn default() -> Self {
+        Self::standard(Language::English, Vec::new())
+    }
+}
+
+impl Featurizer {
+    /// All the features of [`StandardExtractor`]. The model file holds the language and the lists.
+    pub fn standard(language: Language, term_lists: Vec<TermList>) -> Self {
+        let extractor = StandardExtractor::new(Analyzer::new(language)).term_lists(&term_lists);
+        Self::of(
+            Recipe::Standard(Vocabulary {
+                language,
+                term_lists,
+            }),
+            extractor,
+        )
+    }
+
+    /// Only zone × term list, which is all that the [`classic`](crate::classic) method reads.
+    pub fn terms(language: Language, term_lists: Vec<TermList>) -> Self {
+        let extractor = TermExtractor::new(Analyzer::new(language), &term_lists);
+        Self::of(
+            Recipe::Terms(Vocabulary {
+                language,
+                term_lists,
+            }),
+            extractor,
+        )
+    }
+
+    /// An extractor of your own. The model file holds only its name, so load the model with
+    /// [`Model::load_with`](crate::Model::load_with).
+    pub fn custom(name: impl Into<String>, extractor: impl Extractor + 'static) -> Self {
+        Self::of(Recipe::Custom { name: name.into() }, extractor)
+    }
+
+    fn of(recipe: Recipe, extractor: impl Extractor + 'static) -> Self {
+        Self {
+            recipe: Arc::new(recipe),
+            extractor: Arc::new(extractor),
+        }
+    }
+
+    /// The extractor.
+    pub fn extractor(&self) -> &dyn Extractor {
+        &*self.extractor
+    }
+
+    /// Reads what training needs off a page, which can then be dropped. This is the costly step
+    /// of [`TrainingSet::add`](crate::TrainingSet::add), and can run on any thread.
+    pub fn sample(&self, page: &Page) -> Sample {
+        let mut features = Features::new();
+        self.extractor.page_features(page, &mut features);
+        let site = site_of(page.url()).or_else(|| site_of(page.canonical()?));
+        Sample { features, site }
+    }
+
+    pub(crate) fn recipe(&self) -> &Recipe {
+        &self.recipe
+    }
+
+    pub(crate) fn vocabulary(&self) -> Option<&Vocabulary> {
+        match &*self.recipe {
+            Recipe::Standard(vocabulary) | Recipe::Terms(vocabulary) => Some(vocabulary),
+            Recipe::Custom { .. } => None,
+        }
+    }
+}
+
+impl fmt::Debug for Featurizer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = match &*self.recipe {
+            Recipe::Standard(_) => "standard",
+            Recipe::Terms(_) => "terms",
+            Recipe::Custom { name } => name,
+        };
+        f.debug_tuple("Featurizer").field(&kind).finish()
+    }
+}
+
+/// The registrable domain, so that a university's many hosts are one site.
+fn site_of(url: &Url) -> Option<String> {
+    let domain = url.domain().and_then(psl::domain_str);
+    domain.or(url.host_str()).map(str::to_owned)
+}
+
+/// One page's features and its site, ready for a [`TrainingSet`](crate::TrainingSet).
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub(crate) features: Features,
+    pub(crate) site: Option<String>,
+}
+
+impl Sample {
+    /// A sample of features that you have made yourself, from no known site.
+    pub fn new(features: Features) -> Self {
+        Self {
+            features,
+            site: None,
+        }
+    }
+
+    /// Names its site. Samples of one site are held out together.
+    #[must_use]
+    pub fn site(mut self, site: impl Into<String>) -> Self {
+        self.site = Some(site.into());
+        self
+    }
+}

@@ -1,0 +1,40 @@
+//! The linear model: its input matrix, its fit, and the scorer that a model file holds.
+
+mod export;
+mod matrix;
+mod scorer;
+mod svm;
+
+pub(crate) use export::export;
+pub(crate) use matrix::Matrix;
+pub(crate) use scorer::{Linear, Weights};
+pub(crate) use svm::Fit;
+
+/// Labels are fitted and scored this many at a time, in vector registers.
+const LANES: usize = 8;
+type Lanes = [f32; LANES];
+
+#[inline]
+fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
+    for (sum, lane) in sum.iter_mut().zip(lanes) {
+        *sum += factor * lane;
+    }
+}
+
+/// A feature's value: its tenth occurrence says less than its first.
+#[inline]
+fn damp(count: u32) -> f32 {
+    if count == 1 {
+        1.0
+    } else {
+        1.0 + (count as f32).ln()
+    }
+}
+
+/// Evens out the length of a group's vector, where `size` is the sum of its squared values. The
+/// factor is 1 at the typical size, and stays small for a group with a single word in it.
+#[inline]
+fn length_factor(size: f32, typical_size: f32) -> f32 {
+    const PIVOT: f32 = 0.5;
+    ((1.0 + PIVOT) * typical_size / (size + PIVOT * typical_size)).sqrt()
+}

@@ -1,0 +1,211 @@
+//! The trained model.
+
+mod prediction;
+mod stored;
+mod summary;
+
+use std::cell::Cell;
+use std::fmt;
+
+use page_features::{Features, Page};
+pub use prediction::{FeatureWeight, Prediction};
+pub use summary::{HeldOutScore, Summary};
+
+use crate::classic::Cosine;
+use crate::linear::Linear;
+use crate::{Error, Featurizer};
+
+#[derive(Clone)]
+pub(crate) enum Classifier {
+    Linear(Linear),
+    Cosine(Cosine),
+}
+
+/// Gives pages a probability for each label. It is `Send` and `Sync`, and needs nothing but its file.
+#[derive(Clone)]
+pub struct Model {
+    labels: Vec<String>,
+    featurizer: Featurizer,
+    classifier: Classifier,
+    /// For each label.
+    best_terms: Vec<Vec<String>>,
+    summary: Summary,
+}
+
+impl Model {
+    pub(crate) fn new(
+        labels: Vec<String>,
+        featurizer: Featurizer,
+        classifier: Classifier,
+        best_terms: Vec<Vec<String>>,
+        summary: Summary,
+    ) -> Self {
+        Self {
+            labels,
+            featurizer,
+            classifier,
+            best_terms,
+            summary,
+        }
+    }
+
+    /// The labels, in the order of a [`Prediction`]'s probabilities.
+    pub fn labels(&self) -> &[String] {
+        &self.labels
+    }
+
+    /// A label's place in [`labels`](Self::labels). Letter case counts only where two labels
+    /// differ in nothing else.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`], which lists the labels that there are.
+    pub fn label_index(&self, label: &str) -> Result<usize, Error> {
+        find_label(&self.labels, label)
+    }
+
+    /// The featurizer that it reads pages with.
+    pub fn featurizer(&self) -> &Featurizer {
+        &self.featurizer
+    }
+
+    /// How its training went.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// Classifies a page.
+    pub fn classify(&self, page: &Page) -> Prediction<'_> {
+        self.with_features(page, |features| self.classify_features(features))
+    }
+
+    /// Classifies a feature vector that was made as those of the training set were.
+    pub fn classify_features(&self, features: &Features) -> Prediction<'_> {
+        let logits = match &self.classifier {
+            Classifier::Linear(linear) => linear.logits(features),
+            Classifier::Cosine(cosine) => cosine.logits(features),
+        };
+        Prediction::from_logits(&self.labels, logits)
+    }
+
+    /// The `count` features of a page that weigh most for or against a label, heaviest first.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`].
+    pub fn explain(
+        &self,
+        page: &Page,
+        label: &str,
+        count: usize,
+    ) -> Result<Vec<FeatureWeight>, Error> {
+        let label = self.label_index(label)?;
+        let parts = self.with_features(page, |features| match &self.classifier {
+            Classifier::Linear(linear) => linear.contributions(features, label),
+            Classifier::Cosine(cosine) => cosine.contributions(features, label),
+        });
+        Ok(heaviest(parts, count, f64::abs))
+    }
+
+    /// The `count` features that speak most for a label, heaviest first.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`].
+    pub fn heaviest_features(
+        &self,
+        label: &str,
+        count: usize,
+    ) -> Result<Vec<FeatureWeight>, Error> {
+        let label = self.label_index(label)?;
+        let weights = match &self.classifier {
+            Classifier::Linear(linear) => linear.feature_weights(label),
+            Classifier::Cosine(cosine) => cosine.feature_weights(label),
+        };
+        Ok(heaviest(weights, count, |weight| weight))
+    }
+
+    /// Words to search a site for, to find pages of a label: up to 200, best first. For a
+    /// [`classic`](crate::classic) model they are the terms of its [`category`](Self::category).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`].
+    pub fn best_terms(&self, label: &str) -> Result<&[String], Error> {
+        Ok(&self.best_terms[self.label_index(label)?])
+    }
+
+    /// The evolved weight of each feature group, where 1 is neutral and 0 means dropped. A
+    /// [`classic`](crate::classic) model has none.
+    pub fn group_weights(&self) -> Vec<(&str, f64)> {
+        match &self.classifier {
+            Classifier::Linear(linear) => linear.group_weights(),
+            Classifier::Cosine(_) => Vec::new(),
+        }
+    }
+
+    /// For a label that a [`classic`](crate::classic) model has a genome for, the name of the
+    /// term list of its heaviest feature.
+    pub fn category(&self, label: &str) -> Option<&str> {
+        match &self.classifier {
+            Classifier::Linear(_) => None,
+            Classifier::Cosine(cosine) => cosine.category(self.label_index(label).ok()?),
+        }
+    }
+
+    /// Lends the thread's vector, which has grown to the size that pages need.
+    fn with_features<T>(&self, page: &Page, read: impl FnOnce(&Features) -> T) -> T {
+        /// A larger vector would be slow to clear, and is not worth its memory.
+        const WORTH_KEEPING: usize = 8_000;
+        thread_local! {
+            static SPARE: Cell<Option<Features>> = const { Cell::new(None) };
+        }
+        let mut features = SPARE
+            .try_with(Cell::take)
+            .ok()
+            .flatten()
+            .unwrap_or_default();
+        self.featurizer
+            .extractor()
+            .page_features(page, &mut features);
+        let result = read(&features);
+        if features.len() <= WORTH_KEEPING {
+            features.clear();
+            let _ = SPARE.try_with(|spare| spare.set(Some(features)));
+        }
+        result
+    }
+}
+
+pub(crate) fn find_label(labels: &[String], label: &str) -> Result<usize, Error> {
+    let exact = labels.iter().position(|known| known == label);
+    let loose = || {
+        labels
+            .iter()
+            .position(|known| known.to_lowercase() == label.to_lowercase())
+    };
+    exact.or_else(loose).ok_or_else(|| Error::UnknownLabel {
+        label: label.to_owned(),
+        known: labels.to_vec(),
+    })
+}
+
+fn heaviest(
+    mut features: Vec<FeatureWeight>,
+    count: usize,
+    size: fn(f64) -> f64,
+) -> Vec<FeatureWeight> {
+    features.retain(|feature| size(feature.weight()) > 0.0);
+    features.sort_by(|a, b| size(b.weight()).total_cmp(&size(a.weight())));
+    features.truncate(count);
+    features
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("labels", &self.labels)
+            .field("featurizer", &self.featurizer)
+            .finish_non_exhaustive()
+    }
+}

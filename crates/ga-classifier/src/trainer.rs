@@ -1,0 +1,189 @@
+//! The default method: evolution around a linear fit.
+
+use ga_core::Stop;
+
+use crate::best_terms::best_terms;
+use crate::linear::{self, Fit, Linear, Matrix};
+use crate::model::{Classifier, HeldOutScore, Summary};
+use crate::search::Search;
+use crate::training_set::Task;
+use crate::tuning::{Folds, HeldOut, Judge};
+use crate::{Encoding, Error, Fitness, Generation, GroupWeights, Model, Quality, TrainingSet};
+
+/// Trains the default model. One seed gives one model, at any thread count.
+#[derive(Clone, Debug)]
+pub struct Trainer<E = GroupWeights, F = Quality> {
+    search: Search,
+    evolve: bool,
+    encoding: E,
+    fitness: F,
+}
+
+/// A linear model for one task.
+pub(crate) struct Fitted {
+    pub linear: Linear,
+    pub summary: Summary,
+    /// How much each example counted.
+    pub weights: Vec<f64>,
+}
+
+impl Default for Trainer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Trainer {
+    /// How many genomes are scored, unless [`stop`](Self::stop) says otherwise.
+    pub const EVALUATIONS: u64 = 2_400;
+
+    /// A trainer with the default genome and fitness.
+    pub fn new() -> Self {
+        Self {
+            search: Search::until(Stop::evaluations(Self::EVALUATIONS)),
+            evolve: true,
+            encoding: GroupWeights,
+            fitness: Quality,
+        }
+    }
+}
+
+impl<E: Encoding, F: Fitness> Trainer<E, F> {
+    /// Fixes every random choice. Default: 0.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.search.seed = seed;
+        self
+    }
+
+    /// How many threads to use. Default: 0, which means all cores.
+    #[must_use]
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.search.threads = threads;
+        self
+    }
+
+    /// When the evolution ends, in place of the default budget. The linear fits come first, and
+    /// always run to their end.
+    #[must_use]
+    pub fn stop(mut self, stop: Stop) -> Self {
+        self.search.stop = stop;
+        self
+    }
+
+    /// With `false`, the linear fit is only calibrated, which shows what evolution adds.
+    #[must_use]
+    pub fn evolve(mut self, evolve: bool) -> Self {
+        self.evolve = evolve;
+        self
+    }
+
+    /// Replaces the fitness.
+    pub fn fitness<T: Fitness>(self, fitness: T) -> Trainer<E, T> {
+        Trainer {
+            search: self.search,
+            evolve: self.evolve,
+            encoding: self.encoding,
+            fitness,
+        }
+    }
+
+    /// Replaces the genome, its operators and its decoder.
+    pub fn encoding<T: Encoding>(self, encoding: T) -> Trainer<T, F> {
+        Trainer {
+            search: self.search,
+            evolve: self.evolve,
+            encoding,
+            fitness: self.fitness,
+        }
+    }
+
+    /// Trains a model on the set's labelled pages.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoPages`], [`Error::NoLabels`], [`Error::OneLabel`] or [`Error::TooManyLabels`] for
+    /// a set that cannot be learnt from; [`Error::Search`] or [`Error::Tuning`] for a faulty
+    /// [`Encoding`]; [`Error::Threads`].
+    pub fn train(&self, set: &TrainingSet) -> Result<Model, Error> {
+        self.train_observed(set, |_| {})
+    }
+
+    /// As [`train`](Self::train), calling `observe` on this thread after each generation.
+    ///
+    /// # Errors
+    ///
+    /// As for [`train`](Self::train).
+    pub fn train_observed(
+        &self,
+        set: &TrainingSet,
+        mut observe: impl FnMut(&Generation),
+    ) -> Result<Model, Error> {
+        let task = set.task()?;
+        let Fitted {
+            linear,
+            summary,
+            weights,
+        } = self.fit(&task, &mut observe)?;
+        let terms = best_terms(&task, &weights, &linear);
+        Ok(Model::new(
+            task.labels,
+            set.featurizer().clone(),
+            Classifier::Linear(linear),
+            terms,
+            summary,
+        ))
+    }
+
+    pub(crate) fn fit(
+        &self,
+        task: &Task<'_>,
+        observe: &mut dyn FnMut(&Generation),
+    ) -> Result<Fitted, Error> {
+        let seed = self.search.seed;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.search.threads)
+            .build();
+        let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
+        let folds = Folds::new(task, seed);
+        let matrix = Matrix::new(task, &folds.units);
+        let everything: Vec<usize> = (0..task.examples.len()).collect();
+        let (held_out, fit) = pool.join(
+            || HeldOut::new(task, &matrix, &folds, seed),
+            || Fit::new(task, &matrix, &everything, seed),
+        );
+
+        let mut summary = Summary::new(task.examples.len());
+        let mut tuning = held_out.space.neutral();
+        if held_out.len() > 0 {
+            summary.without_evolution =
+                Some(HeldOutScore::of(&held_out.trial(&tuning, &mut Vec::new())));
+            if self.evolve {
+                let judge = Judge {
+                    held_out: &held_out,
+                    encoding: &self.encoding,
+                    fitness: &self.fitness,
+                };
+                let island = self.encoding.island(&held_out.space);
+                let (genome, history) = self.search.run(island, &judge, observe)?;
+                tuning = self.encoding.decode(&genome, &held_out.space);
+                if !held_out.space.admits(&tuning) {
+                    return Err(Error::Tuning);
+                }
+                let factor = held_out.calibration(&tuning);
+                tuning = tuning.scaled(factor);
+                summary.with_evolution =
+                    Some(HeldOutScore::of(&held_out.trial(&tuning, &mut Vec::new())));
+                summary.history = history;
+            }
+        }
+        tuning.sharpness *= held_out.base_sharpness;
+        let weights = linear::export(task, &matrix, &fit, &tuning);
+        let linear = Linear::new(weights, task.labels.len()).map_err(|_| Error::Tuning)?;
+        Ok(Fitted {
+            linear,
+            summary,
+            weights: folds.weights,
+        })
+    }
+}

@@ -1,0 +1,141 @@
+//! The pages that a model learns from.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use foldhash::HashMap;
+use page_features::Page;
+
+use crate::corpus::Corpus;
+use crate::{Error, Featurizer, Sample};
+
+/// The features, sites and labels of the pages to learn from. It does not keep the pages.
+#[derive(Clone, Default)]
+pub struct TrainingSet {
+    featurizer: Featurizer,
+    corpus: Corpus,
+    /// One for each row of the corpus.
+    page_sites: Vec<Option<usize>>,
+    sites: HashMap<String, usize>,
+    rows_by_label: BTreeMap<String, Vec<usize>>,
+}
+
+/// Labelled rows of a corpus: what the linear fit and the evolution work on.
+pub(crate) struct Task<'a> {
+    pub corpus: &'a Corpus,
+    pub labels: Vec<String>,
+    pub examples: Vec<Example>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Example {
+    pub row: usize,
+    pub label: usize,
+    pub site: Option<usize>,
+}
+
+impl TrainingSet {
+    /// The most labels that a model can have.
+    pub const MAX_LABELS: usize = 256;
+
+    /// An empty set whose pages will be read by this featurizer.
+    pub fn new(featurizer: Featurizer) -> Self {
+        Self {
+            featurizer,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a page with its label.
+    pub fn add(&mut self, page: &Page, label: &str) {
+        self.add_sample(self.featurizer.sample(page), Some(label));
+    }
+
+    /// Adds a page without a label. Only the [`classic`](crate::classic) method learns from these.
+    pub fn add_unlabelled(&mut self, page: &Page) {
+        self.add_sample(self.featurizer.sample(page), None);
+    }
+
+    /// Adds a sample, such as [`Featurizer::sample`] made on another thread.
+    pub fn add_sample(&mut self, sample: Sample, label: Option<&str>) {
+        let row = self.corpus.push(&sample.features);
+        let fresh = self.sites.len();
+        self.page_sites.push(
+            sample
+                .site
+                .map(|site| *self.sites.entry(site).or_insert(fresh)),
+        );
+        if let Some(label) = label {
+            self.rows_by_label
+                .entry(label.to_owned())
+                .or_default()
+                .push(row);
+        }
+    }
+
+    /// The featurizer that reads its pages.
+    pub fn featurizer(&self) -> &Featurizer {
+        &self.featurizer
+    }
+
+    /// The number of pages, with or without a label.
+    pub fn len(&self) -> usize {
+        self.page_sites.len()
+    }
+
+    /// Whether it has no page.
+    pub fn is_empty(&self) -> bool {
+        self.page_sites.is_empty()
+    }
+
+    /// The number of pages without a label.
+    pub fn unlabelled(&self) -> usize {
+        self.len() - self.rows_by_label.values().map(Vec::len).sum::<usize>()
+    }
+
+    /// The labels in alphabetical order, each with its number of pages.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = (&str, usize)> {
+        self.rows_by_label
+            .iter()
+            .map(|(label, rows)| (label.as_str(), rows.len()))
+    }
+
+    pub(crate) fn corpus(&self) -> &Corpus {
+        &self.corpus
+    }
+
+    /// The labelled pages, in the order in which they were added.
+    pub(crate) fn task(&self) -> Result<Task<'_>, Error> {
+        let labels: Vec<String> = self.rows_by_label.keys().cloned().collect();
+        match labels.as_slice() {
+            [] if self.is_empty() => return Err(Error::NoPages),
+            [] => return Err(Error::NoLabels),
+            [only] => return Err(Error::OneLabel(only.clone())),
+            _ if labels.len() > Self::MAX_LABELS => return Err(Error::TooManyLabels(labels.len())),
+            _ => {}
+        }
+        let mut examples = Vec::new();
+        for (label, rows) in self.rows_by_label.values().enumerate() {
+            examples.extend(rows.iter().map(|&row| Example {
+                row,
+                label,
+                site: self.page_sites[row],
+            }));
+        }
+        examples.sort_by_key(|example| example.row);
+        Ok(Task {
+            corpus: &self.corpus,
+            labels,
+            examples,
+        })
+    }
+}
+
+impl fmt::Debug for TrainingSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TrainingSet")
+            .field("pages", &self.len())
+            .field("labels", &self.labels().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

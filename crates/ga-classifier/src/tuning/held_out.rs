@@ -1,0 +1,182 @@
+//! Every example's score from a fit that did not see it, kept apart by feature group. Trying a
+//! tuning is then a weighted sum, and needs no new fit.
+
+use std::convert::Infallible;
+
+use ga_core::{Random, Score};
+use rayon::prelude::*;
+
+use super::{Encoding, Fitness, Folds, Space, Trial, Tuning};
+use crate::linear::{Fit, Matrix};
+use crate::search::minimize;
+use crate::training_set::Task;
+
+/// Turns a support vector machine's margins into logits, before any evidence.
+const USUAL_SHARPNESS: f64 = 3.0;
+
+pub(crate) struct HeldOut {
+    pub space: Space,
+    /// The sharpness at which the neutral tuning is calibrated.
+    pub base_sharpness: f64,
+    truths: Vec<usize>,
+    weights: Vec<f64>,
+    /// A table of pages by labels, and one such for each group.
+    intercepts: Vec<f32>,
+    by_group: Vec<Vec<f32>>,
+}
+
+impl HeldOut {
+    pub fn new(task: &Task<'_>, matrix: &Matrix, folds: &Folds, seed: u64) -> Self {
+        let space = Space {
+            groups: task.corpus.groups().to_vec(),
+            labels: task.labels.clone(),
+        };
+        let mut all = Self::empty(space);
+        let splits = folds.splits().into_par_iter();
+        let parts: Vec<Self> = splits
+            .map(|(outside, inside)| {
+                let mut part = Self::empty(all.space.clone());
+                part.add_fold(task, matrix, folds, (&outside, &inside), seed);
+                part
+            })
+            .collect();
+        for part in parts {
+            all.truths.extend(part.truths);
+            all.weights.extend(part.weights);
+            all.intercepts.extend(part.intercepts);
+            for (table, more) in all.by_group.iter_mut().zip(part.by_group) {
+                table.extend(more);
+            }
+        }
+        let mean_weight = all.weights.iter().sum::<f64>() / all.weights.len() as f64;
+        all.weights
+            .iter_mut()
+            .for_each(|weight| *weight /= mean_weight);
+        all.base_sharpness *= all.calibration(&all.space.neutral());
+        all
+    }
+
+    fn empty(space: Space) -> Self {
+        Self {
+            by_group: vec![Vec::new(); space.groups.len()],
+            space,
+            base_sharpness: USUAL_SHARPNESS,
+            truths: Vec::new(),
+            weights: Vec::new(),
+            intercepts: Vec::new(),
+        }
+    }
+
+    fn add_fold(
+        &mut self,
+        task: &Task<'_>,
+        matrix: &Matrix,
+        folds: &Folds,
+        (outside, inside): (&[usize], &[usize]),
+        seed: u64,
+    ) {
+        let fit = Fit::new(task, matrix, outside, seed);
+        let mut is_learnt = vec![false; task.labels.len()];
+        for &example in outside {
+            is_learnt[task.examples[example].label] = true;
+        }
+        // A page whose label the fit never met says nothing about any tuning.
+        for &example in inside
+            .iter()
+            .filter(|&&example| is_learnt[task.examples[example].label])
+        {
+            self.truths.push(task.examples[example].label);
+            self.weights.push(folds.weights[example]);
+            self.intercepts
+                .extend((0..task.labels.len()).map(|label| fit.intercept(label)));
+            fit.score_by_group(task, matrix, example, |group, _, score| {
+                self.by_group[group].push(score)
+            });
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.truths.len()
+    }
+
+    fn logits(&self, tuning: &Tuning, logits: &mut Vec<f32>) {
+        logits.clone_from(&self.intercepts);
+        for (table, &weight) in self.by_group.iter().zip(tuning.group_weights()) {
+            if weight != 0.0 {
+                for (logit, score) in logits.iter_mut().zip(table) {
+                    *logit += weight as f32 * score;
+                }
+            }
+        }
+        let sharpness = (self.base_sharpness * tuning.sharpness) as f32;
+        for page in logits.chunks_exact_mut(self.space.labels.len()) {
+            for (logit, &bias) in page.iter_mut().zip(tuning.label_biases()) {
+                *logit = sharpness * *logit + bias as f32;
+            }
+        }
+    }
+
+    pub fn trial<'a>(&'a self, tuning: &'a Tuning, scratch: &'a mut Vec<f32>) -> Trial<'a> {
+        self.logits(tuning, scratch);
+        for page in scratch.chunks_exact_mut(self.space.labels.len()) {
+            let largest = page
+                .iter()
+                .copied()
+                .fold(f32::MIN, |a, b| if b > a { b } else { a });
+            page.iter_mut()
+                .for_each(|logit| *logit = (*logit - largest).exp());
+            let share = page.iter().sum::<f32>().recip();
+            page.iter_mut().for_each(|odds| *odds *= share);
+        }
+        Trial {
+            space: &self.space,
+            tuning,
+            truths: &self.truths,
+            weights: &self.weights,
+            probabilities: scratch,
+        }
+    }
+
+    /// The factor on all logits that fits the held-out labels best. A prior holds it near 1 while
+    /// the pages are few, or all on the right side.
+    pub fn calibration(&self, tuning: &Tuning) -> f64 {
+        const SPREAD: f64 = 0.5;
+        if self.truths.is_empty() {
+            return 1.0;
+        }
+        let mut scratch = Vec::new();
+        let cost = |log_factor: f64| {
+            let scaled = tuning.clone().scaled(log_factor.exp());
+            let loss = self.trial(&scaled, &mut scratch).log_loss() * self.len() as f64;
+            loss + (log_factor / SPREAD).powi(2) / 2.0
+        };
+        minimize(-2.0..=1.5, cost).exp()
+    }
+}
+
+/// Scores genomes for the engine.
+pub(crate) struct Judge<'a, E, F> {
+    pub held_out: &'a HeldOut,
+    pub encoding: &'a E,
+    pub fitness: &'a F,
+}
+
+impl<E: Encoding, F: Fitness> ga_core::Fitness<E::Genome> for Judge<'_, E, F> {
+    type Scratch = Vec<f32>;
+    type Error = Infallible;
+
+    fn evaluate(
+        &self,
+        genome: &E::Genome,
+        scratch: &mut Vec<f32>,
+        _: &mut Random,
+    ) -> Result<Score, Infallible> {
+        let tuning = self.encoding.decode(genome, &self.held_out.space);
+        if !self.held_out.space.admits(&tuning) {
+            return Ok(Score::new(f64::NAN));
+        }
+        Ok(Score::new(
+            self.fitness.score(&self.held_out.trial(&tuning, scratch)),
+        ))
+    }
+}
