@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod files;
 mod inputs;
+mod labels;
 mod search;
 mod table;
 

@@ -42,11 +42,11 @@ pub use analysis::{Analysis, Analyzer, Language, Word};
 #[cfg(feature = "archive")]
 pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
 pub use error::Error;
-pub use form::{
-    Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
-};
 pub use features::{
     Extractor, Feature, FeatureKey, Features, Group, StandardExtractor, TermExtractor,
+};
+pub use form::{
+    Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
 };
 pub use html::decode_entities;
 pub use outline::{LinkKind, Outline, Robots, Target};

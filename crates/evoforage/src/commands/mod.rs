@@ -1,12 +1,19 @@
 //! The subcommands, one file each.
 
+pub mod classify;
 pub mod completions;
+pub mod evaluate;
+pub mod evaluate_model;
 pub mod forms;
+pub mod train;
 
 use crate::console::Console;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    Train(train::Args),
+    Classify(classify::Args),
+    Evaluate(evaluate::Args),
     Forms(forms::Args),
     Completions(completions::Args),
 }
@@ -14,6 +21,9 @@ pub enum Command {
 impl Command {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         match self {
+            Self::Train(args) => train::run(args, console),
+            Self::Classify(args) => classify::run(args, console),
+            Self::Evaluate(args) => evaluate::run(args, console),
             Self::Forms(args) => forms::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
