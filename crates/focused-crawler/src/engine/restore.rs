@@ -1,0 +1,212 @@
+//! Begins a run: takes up what the store holds, and adds the seeds.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Engine;
+use super::failures::{LONGEST_WAIT, may_pass};
+use super::hosts::{HOST_NOTE, HostNote};
+use super::urls::{Entry, State};
+use crate::fetch::Reach;
+use crate::normalize::authority_of;
+use crate::policy::UrlId;
+use crate::store::{
+    Detail, Discovery, MemoryStore, Outcome, Record, Skip, Source, Trail, Trap, now_millis,
+};
+use crate::{Ending, Error, Store, Visitor};
+
+/// What judged the pages: a fingerprint, or null.
+pub(crate) const RELEVANCE_NOTE: &str = "relevance";
+/// An [`Ending`], or null while a run has not ended.
+pub(crate) const ENDING_NOTE: &str = "ending";
+/// When the unfinished refresh began, or null.
+pub(super) const REFRESH_NOTE: &str = "refresh";
+
+pub(crate) fn read_note<T: serde::de::DeserializeOwned>(
+    store: &mut dyn Store,
+    key: &str,
+) -> Result<Option<T>, Error> {
+    Ok(store
+        .note(key)?
+        .and_then(|note| serde_json::from_str(&note).ok()))
+}
+
+/// Verdicts of two models must not be mixed in one crawl.
+pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> Result<(), Error> {
+    let (stored, given) = (
+        read_note::<String>(store, RELEVANCE_NOTE)?,
+        visitor.fingerprint(),
+    );
+    let mut has_pages = false;
+    if stored != given {
+        store.records(Detail::Summary, &mut |record| {
+            has_pages = record.outcome.counts_as_page();
+            if has_pages {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        })?;
+    }
+    let name = |fingerprint: Option<String>| fingerprint.unwrap_or_else(|| "no model".to_owned());
+    if has_pages {
+        Err(Error::DifferentRelevance {
+            stored: name(stored),
+            given: name(given),
+        })
+    } else {
+        Ok(())
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn restore(&mut self) -> Result<(), Error> {
+        // The store calls back into the engine, so it cannot be part of it meanwhile.
+        let mut store = std::mem::replace(&mut self.store, Box::new(MemoryStore::new()));
+        let loaded = self.load(&mut *store);
+        self.store = store;
+        let pending = loaded?;
+
+        let seed = Entry::new(
+            Source::Seed,
+            None,
+            0,
+            Trail {
+                reach: Reach::Anywhere,
+                ..Trail::default()
+            },
+        );
+        for url in self.settings.seeds.clone() {
+            // A seed that failed before is worth another try.
+            if let Some(id) = self
+                .urls
+                .find(url.as_str())
+                .filter(|&id| self.urls[id].state == State::Visited && !self.urls[id].is_page)
+            {
+                self.urls[id].state = State::Queued;
+            }
+            self.offer(&url, seed, true);
+        }
+        for id in pending {
+            self.requeue(id);
+        }
+        self.divide_budget(false);
+        self.note(RELEVANCE_NOTE, &self.visitor.fingerprint());
+        self.note(ENDING_NOTE, &None::<Ending>);
+        self.commit()
+    }
+
+    /// Returns the URLs that this run's settings may want fetched.
+    fn load(&mut self, store: &mut dyn Store) -> Result<Vec<UrlId>, Error> {
+        let mut refresh_began = None;
+        if self.settings.refresh {
+            refresh_began = Some(read_note(store, REFRESH_NOTE)?.unwrap_or_else(now_millis));
+            self.note(REFRESH_NOTE, &refresh_began);
+        }
+        store.discoveries(&mut |discovery| {
+            self.load_discovery(discovery);
+            ControlFlow::Continue(())
+        })?;
+        store.records(Detail::Links, &mut |record| {
+            self.load_record(&record, refresh_began);
+            ControlFlow::Continue(())
+        })?;
+        for (key, note) in store.notes(HOST_NOTE)? {
+            if let Some(host) = key
+                .strip_prefix(HOST_NOTE)
+                .and_then(|name| self.hosts.find(name))
+            {
+                self.load_host(host, &serde_json::from_str(&note).unwrap_or_default());
+            }
+        }
+        // The last run's last request may have been just now.
+        (0..self.hosts.len())
+            .for_each(|host| self.pause(host, self.delay(host).min(self.settings.max_wait)));
+
+        let is_pending = |&id: &UrlId| match self.urls[id].state {
+            State::Queued
+            | State::Skipped(
+                Skip::OutOfScope | Skip::Excluded | Skip::TooDeep | Skip::Filtered | Skip::FileType,
+            ) => true,
+            State::Skipped(Skip::Trap(Trap::Chain)) => {
+                self.urls[id].trail.chain <= self.settings.trap_limit
+            }
+            State::Skipped(Skip::Robots) => self.settings.refresh,
+            _ => false,
+        };
+        Ok(self.urls.ids().filter(is_pending).collect())
+    }
+
+    fn load_discovery(&mut self, discovery: Discovery) {
+        let parent = discovery.parent.and_then(|parent| self.urls.find(&parent));
+        let mut entry = Entry::new(discovery.source, parent, discovery.depth, discovery.trail);
+        entry.state = discovery.skip.map_or(State::Queued, State::Skipped);
+        let known = self.urls.find(&discovery.url);
+        let id = known.unwrap_or_else(|| self.urls.add(&discovery.url, entry));
+        self.urls[id] = entry;
+        if let Some(seed) = entry.source.is_seed().then(|| self.urls.url(id)).flatten() {
+            Arc::make_mut(&mut self.scope).add_seed(&seed);
+        }
+        if entry.skip().is_none() {
+            self.host_of(id);
+        }
+        if let Some(trap) = entry.trail.suspect.filter(|_| known.is_none())
+            && let Some(host) =
+                parent.and_then(|parent| self.hosts.find(authority_of(self.urls.text(parent))))
+        {
+            self.suspects.take(host, trap, 0);
+        }
+        self.provenance
+            .extend(discovery.provenance.map(|provenance| (id, provenance)));
+    }
+
+    fn load_record(&mut self, record: &Record, refresh_began: Option<u64>) {
+        let Some(id) = self.urls.find(&record.url) else {
+            return;
+        };
+        self.count(id, record);
+        self.duplicates.add(id, record);
+        if may_pass(record) {
+            return;
+        }
+        self.observe(id, record);
+        if self.urls[id].state == State::Queued
+            && refresh_began.is_none_or(|began| record.fetched_at > began)
+        {
+            let is_redirect = matches!(record.outcome, Outcome::Redirect(_));
+            self.urls[id].state = if is_redirect {
+                State::Redirected
+            } else {
+                State::Visited
+            };
+        }
+    }
+
+    fn load_host(&mut self, host: usize, note: &HostNote) {
+        self.hosts[host].failures = note.failures;
+        self.hosts[host].trouble.clone_from(&note.trouble);
+        let wait = Duration::from_millis(note.not_before.saturating_sub(now_millis()));
+        // The site's robots.txt is read anew, and until then its old delay holds.
+        let crawl_delay =
+            Duration::from_millis(note.crawl_delay_millis).min(self.settings.max_wait);
+        self.pause(host, wait.max(crawl_delay).min(LONGEST_WAIT));
+    }
+
+    /// Judges a stored URL by this run's settings, which may be wider or narrower than the last.
+    fn requeue(&mut self, id: UrlId) {
+        let entry = self.urls[id];
+        let skip = self
+            .urls
+            .url(id)
+            .map_or(Some(Skip::OutOfScope), |url| self.judge(&url, &entry));
+        if skip != entry.skip() {
+            self.urls[id].state = skip.map_or(State::Queued, State::Skipped);
+            self.log_discovery(id);
+        }
+        if skip.is_none() {
+            let goes_ahead = entry.source.is_seed() || entry.source == Source::Redirect;
+            self.enqueue(id, goes_ahead.then_some(f32::INFINITY));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The settings of the HTTP fetcher.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use reqwest::header::{ACCEPT, ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use url::{Origin, Url};
+
+use super::body::Limits;
+use super::guard::{Resolver, SystemResolver};
+use super::http::{Credentials, HttpFetcher, Settings};
+use crate::Error;
+
+/// Builds an [`HttpFetcher`].
+#[derive(Clone)]
+#[must_use]
+pub struct HttpFetcherBuilder {
+    user_agent: String,
+    timeout: Duration,
+    limits: Limits,
+    headers: Vec<(Option<Origin>, String, String)>,
+    logins: Vec<(Origin, String, String)>,
+    proxy: Option<String>,
+    resolver: Arc<dyn Resolver>,
+}
+
+impl HttpFetcherBuilder {
+    pub(super) fn new() -> Self {
+        Self {
+            user_agent: crate::USER_AGENT.to_owned(),
+            timeout: Duration::from_secs(30),
+            limits: Limits {
+                body: 8 << 20,
+                decompressed: 16 << 20,
+            },
+            headers: Vec::new(),
+            logins: Vec::new(),
+            proxy: None,
+            resolver: Arc::new(SystemResolver),
+        }
+    }
+
+    /// The `User-Agent` of requests that carry none. A crawl's requests carry
+    /// [the crawl's own](crate::CrawlerBuilder::user_agent).
+    pub fn user_agent(mut self, user_agent: impl Into<String>) -> Self {
+        self.user_agent = user_agent.into();
+        self
+    }
+
+    /// The time for a whole response, from connecting to its last byte. The default is 30 s.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// The largest body, as it is sent. The default is 8 MiB.
+    pub fn max_body_bytes(mut self, bytes: usize) -> Self {
+        self.limits.body = bytes;
+        self
+    }
+
+    /// The largest body once it is decompressed. The default is 16 MiB.
+    pub fn max_decompressed_bytes(mut self, bytes: usize) -> Self {
+        self.limits.decompressed = bytes.min(usize::MAX - 1);
+        self
+    }
+
+    /// A header for every host. For one that holds a secret, use [`header_for`](Self::header_for).
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((None, name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// A header, such as `Authorization` or `Cookie`, that goes only to the origin of `url`.
+    pub fn header_for(mut self, url: &Url, name: &str, value: &str) -> Self {
+        self.headers
+            .push((Some(url.origin()), name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Sends the `user:password@` of this URL, if it has any, to its origin as basic authentication.
+    pub fn login(mut self, url: &Url) -> Self {
+        let decode = |text| {
+            percent_encoding::percent_decode_str(text)
+                .decode_utf8_lossy()
+                .into_owned()
+        };
+        if !url.username().is_empty() || url.password().is_some() {
+            self.logins.push((
+                url.origin(),
+                decode(url.username()),
+                decode(url.password().unwrap_or_default()),
+            ));
+        }
+        self
+    }
+
+    /// Sends every request through this HTTP or HTTPS proxy. The environment's proxies are not used.
+    pub fn proxy(mut self, url: impl Into<String>) -> Self {
+        self.proxy = Some(url.into());
+        self
+    }
+
+    /// Resolves names in place of the system.
+    pub fn resolver(mut self, resolver: impl Resolver + 'static) -> Self {
+        self.resolver = Arc::new(resolver);
+        self
+    }
+
+    /// Checks the settings.
+    ///
+    /// # Errors
+    ///
+    /// If a header, the user agent or the proxy is malformed, or the timeout is zero. No message
+    /// quotes a header's value or the proxy.
+    pub fn build(self) -> Result<HttpFetcher, Error> {
+        if self.timeout.is_zero() {
+            return Err(Error::setting("timeout", "it must be above 0"));
+        }
+        let mut common = HeaderMap::new();
+        let user_agent = HeaderValue::from_str(&self.user_agent);
+        common.insert(
+            USER_AGENT,
+            user_agent.map_err(|error| Error::setting("user agent", error))?,
+        );
+        common.insert(
+            ACCEPT,
+            HeaderValue::from_static("text/html,application/xhtml+xml,*/*;q=0.8"),
+        );
+        common.insert(ACCEPT_ENCODING, HeaderValue::from_static("gzip"));
+
+        let mut origins = foldhash::HashMap::<Origin, Credentials>::default();
+        for (origin, name, value) in self.headers {
+            let name = HeaderName::try_from(name.trim())
+                .map_err(|error| Error::setting("header", error))?;
+            let mut value = HeaderValue::from_str(value.trim()).map_err(|_| {
+                Error::setting(
+                    "header",
+                    format_args!("the value of {name} holds a control character"),
+                )
+            })?;
+            value.set_sensitive(origin.is_some());
+            match origin {
+                Some(origin) => origins
+                    .entry(origin)
+                    .or_default()
+                    .headers
+                    .insert(name, value),
+                None => common.insert(name, value),
+            };
+        }
+        for (origin, user, password) in self.logins {
+            origins.entry(origin).or_default().login = Some((user, password));
+        }
+        let proxy = self.proxy.as_deref().map(parse_proxy).transpose()?;
+        Ok(HttpFetcher::with(Settings {
+            timeout: self.timeout,
+            limits: self.limits,
+            common,
+            origins,
+            proxy,
+            resolver: self.resolver,
+        }))
+    }
+}
+
+fn parse_proxy(text: &str) -> Result<Url, Error> {
+    let url = Url::parse(text).ok().filter(crate::normalize::is_web);
+    url.ok_or_else(|| Error::setting("proxy", "expected a URL such as http://proxy.example:3128"))
+}
+
+impl fmt::Debug for HttpFetcherBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HttpFetcherBuilder")
+            .field("timeout", &self.timeout)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}

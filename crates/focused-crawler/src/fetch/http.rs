@@ -1,0 +1,259 @@
+//! Fetches over HTTP.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use foldhash::HashMap;
+use reqwest::Client;
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
+use rustls_platform_verifier::BuilderVerifierExt;
+use url::{Host, Origin, Url};
+
+use super::body::{self, Limits};
+use super::guard::{Guard, Resolver};
+use super::{FetchError, Fetcher, Headers, HttpFetcherBuilder, Reach, Request, Response};
+use crate::BoxFuture;
+
+/// Open connections are files, and a wide crawl would run out of those.
+const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(10);
+
+/// Fetches over HTTP and HTTPS, with limits on time and size, and with the address guard.
+///
+/// Cookies that servers set are kept in memory and sent back. Clones share them, and their
+/// connections.
+#[derive(Clone)]
+pub struct HttpFetcher(Arc<Shared>);
+
+struct Shared {
+    settings: Settings,
+    cookies: Jar,
+    /// By reach, so that no request borrows a connection that it could not have opened, and by
+    /// the need for TLS, so that plain HTTP needs no certificates.
+    clients: Mutex<HashMap<(Reach, bool), Client>>,
+}
+
+pub(super) struct Settings {
+    pub timeout: Duration,
+    pub limits: Limits,
+    pub common: HeaderMap,
+    pub origins: HashMap<Origin, Credentials>,
+    pub proxy: Option<Url>,
+    pub resolver: Arc<dyn Resolver>,
+}
+
+#[derive(Default)]
+pub(super) struct Credentials {
+    pub headers: HeaderMap,
+    pub login: Option<(String, String)>,
+}
+
+impl HttpFetcher {
+    /// Starts from the defaults.
+    pub fn builder() -> HttpFetcherBuilder {
+        HttpFetcherBuilder::new()
+    }
+
+    pub(super) fn with(settings: Settings) -> Self {
+        Self(Arc::new(Shared {
+            settings,
+            cookies: Jar::default(),
+            clients: Mutex::default(),
+        }))
+    }
+}
+
+impl Fetcher for HttpFetcher {
+    fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
+        Box::pin(async move {
+            let exchange = tokio::time::timeout(self.0.settings.timeout, self.0.exchange(request));
+            exchange.await.unwrap_or(Err(FetchError::Timeout))
+        })
+    }
+}
+
+impl Shared {
+    async fn exchange(&self, request: &Request) -> Result<Response, FetchError> {
+        let (url, settings) = (request.url(), &self.settings);
+        let guard = Guard {
+            resolver: Arc::clone(&settings.resolver),
+            reach: request.reach(),
+        };
+        // The client asks its resolver about neither a literal address nor a proxied name.
+        let known_network = match url.host() {
+            Some(Host::Ipv4(address)) => Some(guard.check(address.into())?),
+            Some(Host::Ipv6(address)) => Some(guard.check(address.into())?),
+            Some(Host::Domain(name)) if settings.proxy.is_some() => {
+                Some(guard.check_name(name).await?)
+            }
+            _ => None,
+        };
+        let outgoing = self.prepare(&self.client(guard, url)?, request)?;
+        let incoming = outgoing
+            .send()
+            .await
+            .map_err(|error| body::explain(&error))?;
+
+        if incoming.headers().contains_key(SET_COOKIE) {
+            self.cookies
+                .set_cookies(&mut incoming.headers().get_all(SET_COOKIE).iter(), url);
+        }
+        let headers = read_headers(incoming.headers());
+        let connected = || {
+            incoming
+                .remote_addr()
+                .map(|address| settings.resolver.network(address.ip()))
+        };
+        let lines = headers
+            .iter()
+            .map(|(name, value)| name.len() + ": \r\n".len() + value.len());
+        let mut response = Response {
+            status: incoming.status().as_u16(),
+            network: known_network.or_else(connected).unwrap_or_default(),
+            wire_bytes: (lines.sum::<usize>() + "HTTP/1.1 200 OK\r\n\r\n".len()) as u64,
+            headers,
+            body: None,
+        };
+        body::read(incoming, &mut response, request.purpose(), settings.limits).await?;
+        Ok(response)
+    }
+
+    fn prepare(
+        &self,
+        client: &Client,
+        request: &Request,
+    ) -> Result<reqwest::RequestBuilder, FetchError> {
+        let url = request.url();
+        let mut outgoing = match request.body() {
+            Some(body) => client.post(url.clone()).body(body.clone()),
+            None => client.get(url.clone()),
+        };
+        let mut headers = HeaderMap::new();
+        for (name, value) in request.headers().iter() {
+            let malformed = || FetchError::Other(format!("the header {name} is malformed"));
+            let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| malformed())?;
+            headers.insert(HeaderName::try_from(name).map_err(|_| malformed())?, value);
+        }
+        let origins = &self.settings.origins;
+        if let Some(credentials) = (!origins.is_empty())
+            .then(|| origins.get(&url.origin()))
+            .flatten()
+        {
+            headers.extend(credentials.headers.clone());
+            if let Some((user, password)) = &credentials.login {
+                outgoing = outgoing.basic_auth(user, Some(password));
+            }
+        }
+        if let Some(cookies) = self.cookies.cookies(url) {
+            let cookies = headers
+                .get(COOKIE)
+                .and_then(|given| merge_cookies(given, &cookies))
+                .unwrap_or(cookies);
+            headers.insert(COOKIE, cookies);
+        }
+        Ok(outgoing.headers(headers))
+    }
+
+    fn client(&self, mut guard: Guard, url: &Url) -> Result<Client, FetchError> {
+        let proxy = self.settings.proxy.as_ref();
+        if proxy.is_some() {
+            // All that the client resolves then is the proxy, which the user chose.
+            guard.reach = Reach::Anywhere;
+        }
+        let needs_tls = proxy
+            .into_iter()
+            .chain([url])
+            .any(|url| url.scheme() == "https");
+        let key = (guard.reach, needs_tls);
+        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(client) = clients.get(&key) {
+            return Ok(client.clone());
+        }
+        let tls = tls_settings(needs_tls)
+            .map_err(|error| FetchError::Other(format!("cannot set up TLS: {error}")))?;
+        let mut builder = Client::builder()
+            .tls_backend_preconfigured(tls)
+            .dns_resolver(guard)
+            .redirect(reqwest::redirect::Policy::none())
+            .default_headers(self.settings.common.clone())
+            .pool_idle_timeout(IDLE_CONNECTION_LIFE)
+            .http1_title_case_headers()
+            .http1_ignore_invalid_headers_in_responses(true)
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            // Another crate may switch these on, and they know no limit on size.
+            .no_gzip()
+            .no_deflate()
+            .no_brotli()
+            .no_zstd()
+            .no_proxy();
+        if let Some(proxy) = proxy {
+            builder = builder
+                .proxy(reqwest::Proxy::all(proxy.clone()).map_err(|error| body::explain(&error))?);
+        }
+        let client = builder.build().map_err(|error| body::explain(&error))?;
+        clients.insert(key, client.clone());
+        Ok(client)
+    }
+}
+
+fn tls_settings(trusts_system: bool) -> Result<rustls::ClientConfig, rustls::Error> {
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but the alternative takes minutes to compile"
+    )]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = rustls::ClientConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?;
+    let builder = if trusts_system {
+        builder.with_platform_verifier()?
+    } else {
+        builder.with_root_certificates(rustls::RootCertStore::empty())
+    };
+    let mut settings = builder.with_no_client_auth();
+    settings.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    Ok(settings)
+}
+
+fn read_headers(map: &HeaderMap) -> Headers {
+    let text = |name: &HeaderName, value: &HeaderValue| match name {
+        // An address in a legacy charset must be asked for byte for byte.
+        _ if name == LOCATION => {
+            percent_encoding::percent_encode(value.as_bytes(), percent_encoding::CONTROLS)
+                .to_string()
+        }
+        _ => String::from_utf8_lossy(value.as_bytes()).into_owned(),
+    };
+    map.iter()
+        .map(|(name, value)| (name.as_str(), text(name, value)))
+        .collect()
+}
+
+/// The user's cookies, less those that the server has replaced, and then the server's.
+fn merge_cookies(given: &HeaderValue, set: &HeaderValue) -> Option<HeaderValue> {
+    fn name(pair: &str) -> Option<&str> {
+        pair.split('=').next().map(str::trim)
+    }
+    let (given, set) = (given.to_str().ok()?, set.to_str().ok()?);
+    let kept = given
+        .split(';')
+        .filter(|pair| set.split(';').all(|newer| name(newer) != name(pair)));
+    HeaderValue::from_str(
+        &kept
+            .map(str::trim)
+            .chain([set])
+            .collect::<Vec<_>>()
+            .join("; "),
+    )
+    .ok()
+}
+
+impl fmt::Debug for HttpFetcher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let settings = &self.0.settings;
+        f.debug_struct("HttpFetcher")
+            .field("timeout", &settings.timeout)
+            .field("limits", &settings.limits)
+            .finish_non_exhaustive()
+    }
+}

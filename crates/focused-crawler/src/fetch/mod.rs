@@ -1,0 +1,139 @@
+//! One request, one response. Redirects are the crawl's business, so that its rules hold on each hop.
+
+mod body;
+mod builder;
+mod guard;
+mod http;
+mod request;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use body::may_be_page;
+pub use builder::HttpFetcherBuilder;
+pub use guard::{Network, Reach, Resolver};
+pub use http::HttpFetcher;
+pub(crate) use request::Gate;
+pub use request::{Purpose, Request};
+
+use crate::BoxFuture;
+
+/// Answers requests. It follows no redirect, and keeps to each request's [`Reach`].
+///
+/// The futures run on a Tokio runtime that the crawl owns.
+pub trait Fetcher: Send + Sync {
+    /// Makes one request. Any HTTP status is a response, not an error.
+    fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>>;
+}
+
+impl<F: Fetcher + ?Sized> Fetcher for Arc<F> {
+    fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
+        (**self).fetch(request)
+    }
+}
+
+/// A server's answer.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Response {
+    /// The HTTP status.
+    pub status: u16,
+    /// The headers. They describe `body`, so a content encoding that was undone is not among them.
+    pub headers: Headers,
+    /// The decompressed body; `None` if it was left unread, as that of an image is.
+    pub body: Option<Bytes>,
+    /// Where the server is. Its links lead only there and to the public internet.
+    pub network: Network,
+    /// How many bytes of headers and body crossed the wire.
+    pub wire_bytes: u64,
+}
+
+impl Response {
+    /// A response from the public internet.
+    pub fn new(status: u16, headers: Headers, body: impl Into<Bytes>) -> Self {
+        let body = body.into();
+        Self {
+            status,
+            headers,
+            wire_bytes: body.len() as u64,
+            body: Some(body),
+            network: Network::Public,
+        }
+    }
+}
+
+/// HTTP headers in their order, with names in lower case.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Headers(Vec<(String, String)>);
+
+impl Headers {
+    /// The first value of a header, in whatever case it is named.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .map(|(_, value)| value)
+    }
+
+    /// Adds a header after the others.
+    pub fn push(&mut self, name: impl Into<String>, value: impl Into<String>) {
+        let mut name = name.into();
+        name.make_ascii_lowercase();
+        self.0.push((name, value.into()));
+    }
+
+    /// Drops every value of a header, and says whether there was one.
+    pub fn remove(&mut self, name: &str) -> bool {
+        let before = self.0.len();
+        self.0
+            .retain(|(known, _)| !known.eq_ignore_ascii_case(name));
+        self.0.len() < before
+    }
+
+    /// Each name with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+}
+
+impl<N: Into<String>, V: Into<String>> FromIterator<(N, V)> for Headers {
+    fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
+        let mut headers = Self::default();
+        pairs
+            .into_iter()
+            .for_each(|(name, value)| headers.push(name, value));
+        headers
+    }
+}
+
+/// Why a request got no usable response.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FetchError {
+    /// The name did not resolve, or the connection failed or broke. The crawl tries again.
+    #[error("{0}")]
+    Connection(String),
+    /// The response did not end in time. The crawl tries again.
+    #[error("no complete answer within the time limit")]
+    Timeout,
+    /// The body, as sent or decompressed, is larger than this many bytes.
+    #[error("the body is larger than the limit of {0} bytes")]
+    TooLarge(u64),
+    /// The host has only addresses beyond the request's [`Reach`].
+    #[error("{0} is on a private network")]
+    Guarded(String),
+    /// robots.txt forbids the URL, says a visitor that reads it for itself.
+    #[error("robots.txt forbids it")]
+    Disallowed,
+    /// The visitor hands the URL back untried. The crawl asks again, at no cost to URL or host.
+    #[error("handed back untried")]
+    Deferred,
+    /// Something that trying again would not cure.
+    #[error("{0}")]
+    Other(String),
+}

@@ -1,0 +1,145 @@
+//! Where a crawl is kept.
+//!
+//! A store holds three things. A [`Discovery`] says how a URL was found and whether it was queued.
+//! A [`Record`] says what came of a visit, with the page and all that the link policy learned from
+//! it. Notes are small texts by key, such as a host's back-off. The frontier is the queued
+//! discoveries that have no record.
+
+mod memory;
+mod rows;
+#[cfg(feature = "sqlite")]
+mod sqlite;
+
+use std::ops::ControlFlow;
+
+pub use memory::MemoryStore;
+pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
+pub(crate) use rows::{Trail, now_millis};
+#[cfg(feature = "sqlite")]
+pub use sqlite::SqliteStore;
+
+use crate::Error;
+pub use crate::traps::Trap;
+
+/// Keeps a crawl. The crawl calls it from a thread of its own, where it may block.
+pub trait Store: Send {
+    /// Keeps all of a batch, or none of it.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be written. The crawl then ends.
+    fn commit(&mut self, batch: Batch) -> Result<(), Error>;
+
+    /// The notes whose keys start with `prefix`, sorted by key.
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be read.
+    fn notes(&mut self, prefix: &str) -> Result<Vec<(String, String)>, Error>;
+
+    /// Hands over the discoveries, oldest first, until told to stop. A URL may come more than once,
+    /// and then its last discovery holds.
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be read.
+    fn discoveries(
+        &mut self,
+        each: &mut dyn FnMut(Discovery) -> ControlFlow<()>,
+    ) -> Result<(), Error>;
+
+    /// Hands over the latest record of each URL, in the order of their first commits, until told to stop.
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be read.
+    fn records(
+        &mut self,
+        detail: Detail,
+        each: &mut dyn FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<(), Error>;
+
+    /// The latest record of a normalised URL.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read.
+    fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error>;
+
+    /// The note with this key.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read.
+    fn note(&mut self, key: &str) -> Result<Option<String>, Error> {
+        Ok(self
+            .notes(key)?
+            .into_iter()
+            .find(|(found, _)| found == key)
+            .map(|(_, value)| value))
+    }
+}
+
+impl<S: Store + ?Sized> Store for Box<S> {
+    fn commit(&mut self, batch: Batch) -> Result<(), Error> {
+        (**self).commit(batch)
+    }
+
+    fn notes(&mut self, prefix: &str) -> Result<Vec<(String, String)>, Error> {
+        (**self).notes(prefix)
+    }
+
+    fn discoveries(
+        &mut self,
+        each: &mut dyn FnMut(Discovery) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        (**self).discoveries(each)
+    }
+
+    fn records(
+        &mut self,
+        detail: Detail,
+        each: &mut dyn FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        (**self).records(detail, each)
+    }
+
+    fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
+        (**self).record(url, detail)
+    }
+
+    fn note(&mut self, key: &str) -> Result<Option<String>, Error> {
+        (**self).note(key)
+    }
+}
+
+/// What has happened since the last commit.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Batch {
+    /// URLs that were found, or found anew in a better way.
+    pub discoveries: Vec<Discovery>,
+    /// Visits. Each replaces any earlier record of its URL.
+    pub records: Vec<Record>,
+    /// Notes by key. Each replaces any earlier note with its key.
+    pub notes: std::collections::BTreeMap<String, String>,
+}
+
+impl Batch {
+    /// Whether there is nothing to keep.
+    pub fn is_empty(&self) -> bool {
+        self.discoveries.is_empty() && self.records.is_empty() && self.notes.is_empty()
+    }
+}
+
+/// How much of a record to read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Detail {
+    /// All but the links and the body.
+    Summary,
+    /// All but the body.
+    Links,
+    /// Everything.
+    Full,
+}

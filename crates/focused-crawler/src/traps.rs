@@ -1,0 +1,205 @@
+//! Endless spaces of URLs, and how to tell them from large honest sites.
+//!
+//! Size alone is never held against a site. A link is refused for its shape, or because it is one
+//! too many of a suspect kind on its host.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use url::{Position, Url};
+
+const MAX_URL_BYTES: usize = 2048;
+const MAX_SEGMENTS: usize = 40;
+const MAX_PARAMETERS: usize = 30;
+/// A path is suspect once a word stands in it this often.
+const SUSPECT_REPEATS: usize = 3;
+
+/// Why a URL is taken for part of an endless space.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Trap {
+    /// The URL is longer than 2,048 bytes.
+    Length,
+    /// The path repeats itself.
+    Path,
+    /// The query keeps growing, or changes while the page does not.
+    Parameters,
+    /// Dated pages that differ in nothing but their dates.
+    Calendar,
+    /// A long run of pages with one new link each.
+    Chain,
+    /// Too many redirects in a row.
+    Redirects,
+}
+
+impl fmt::Display for Trap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Length => "an overlong URL",
+            Self::Path => "a path that repeats itself",
+            Self::Parameters => "endless parameters",
+            Self::Calendar => "an endless calendar",
+            Self::Chain => "a chain of pages that offer only their next link",
+            Self::Redirects => "too many redirects",
+        })
+    }
+}
+
+/// The page that a link stands on.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Parent<'a> {
+    pub url: &'a Url,
+    /// An earlier page had the same bytes, so a new link can only be a relative one.
+    pub is_copy: bool,
+    /// An earlier page at this path had the same text.
+    pub echoes: bool,
+    /// The page is dated, and an earlier one had the same text but for its dates.
+    pub is_blank_date: bool,
+}
+
+/// Refuses a URL for its shape alone.
+pub(crate) fn check_shape(url: &Url, max_repeats: usize) -> Result<(), Trap> {
+    if url.as_str().len() > MAX_URL_BYTES {
+        return Err(Trap::Length);
+    }
+    let count = segments(url).count();
+    if count > MAX_SEGMENTS.max(max_repeats * 4)
+        || (count > max_repeats && most_repeats(segments(url)) > max_repeats)
+    {
+        return Err(Trap::Path);
+    }
+    let names = parameters(url).map(|pair| pair.split_once('=').map_or(pair, |(name, _)| name));
+    if parameters(url).count() > MAX_PARAMETERS || most_repeats(names) > max_repeats {
+        return Err(Trap::Parameters);
+    }
+    Ok(())
+}
+
+/// The kind of trap that a link may belong to. Each host is allowed only so many of each kind.
+pub(crate) fn suspect(parent: Parent<'_>, url: &Url) -> Option<Trap> {
+    let is_word =
+        |segment: &&str| segment.len() > 2 || !segment.bytes().all(|byte| byte.is_ascii_digit());
+    let extends_parent = segments(url).count() > segments(parent.url).count();
+    if extends_parent
+        && (parent.is_copy || most_repeats(segments(url).filter(is_word)) >= SUSPECT_REPEATS)
+    {
+        Some(Trap::Path)
+    } else if parent.is_blank_date && is_dated(url) {
+        Some(Trap::Calendar)
+    } else if url.path() == parent.url.path() && (parent.echoes || query_grows(parent.url, url)) {
+        Some(Trap::Parameters)
+    } else {
+        None
+    }
+}
+
+/// Whether the link adds to a query that is long already, or wraps the whole of it.
+fn query_grows(parent: &Url, url: &Url) -> bool {
+    let (Some(before), Some(after)) = (parent.query(), url.query()) else {
+        return false;
+    };
+    let count = parameters(parent).count();
+    let adds = count >= 3 && parameters(url).count() > count;
+    adds || (before.len() >= 24
+        && count == 1
+        && after.len() > before.len()
+        && after.starts_with(before))
+}
+
+pub(crate) fn is_dated(url: &Url) -> bool {
+    static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let numeric = r"[^0-9][12][0-9]{3}[-/_.](0?[1-9]|1[0-2])([^0-9]|$)";
+        let named = r"[/?&_-](cal|calendar|date|day|week|month|year)[/=?_.-]";
+        Regex::new(&format!("(?i-u:{named})|{numeric}")).ok()
+    });
+    let rest = &url[Position::BeforePath..];
+    rest.bytes().any(|byte| byte.is_ascii_digit())
+        && DATE.as_ref().is_some_and(|date| date.is_match(rest))
+}
+
+fn segments(url: &Url) -> impl Iterator<Item = &str> + Clone {
+    url.path().split('/').skip(1)
+}
+
+fn parameters(url: &Url) -> impl Iterator<Item = &str> + Clone {
+    url.query().into_iter().flat_map(|query| query.split('&'))
+}
+
+fn most_repeats<'a>(parts: impl Iterator<Item = &'a str> + Clone) -> usize {
+    let repeats = |part| parts.clone().filter(|&other| other == part).count();
+    parts.clone().map(repeats).max().unwrap_or(0)
+}
+
+/// How many suspect links each host has been allowed.
+#[derive(Debug, Default)]
+pub(crate) struct Allowance(HashMap<(usize, Trap), u32>);
+
+impl Allowance {
+    /// Counts one more link, and says whether it is within the limit.
+    pub fn take(&mut self, host: usize, trap: Trap, limit: u32) -> bool {
+        let used = self.0.entry((host, trap)).or_default();
+        *used = used.saturating_add(1);
+        *used <= limit
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(rest: &str) -> Url {
+        format!("http://a.test{rest}").parse().unwrap()
+    }
+
+    #[test]
+    fn a_segment_may_stand_ten_times() {
+        assert_eq!(check_shape(&url(&"/a/b".repeat(10)), 10), Ok(()));
+        assert_eq!(check_shape(&url(&"/a/b".repeat(11)), 10), Err(Trap::Path));
+        assert_eq!(
+            check_shape(&url(&format!("/?{}", "x=1&".repeat(11))), 10),
+            Err(Trap::Parameters)
+        );
+    }
+
+    #[test]
+    fn dates_are_told_from_item_numbers() {
+        for dated in [
+            "/events/2031/7",
+            "/e?d=2031-07-04",
+            "/Calendar?m=24379",
+            "/e?month=5",
+        ] {
+            assert!(is_dated(&url(dated)), "{dated}");
+        }
+        for plain in [
+            "/item/2031",
+            "/item/12031/7",
+            "/p?id=2031&page=7",
+            "/calendar/",
+            "/holiday/3",
+        ] {
+            assert!(!is_dated(&url(plain)), "{plain}");
+        }
+    }
+
+    #[test]
+    fn paging_through_a_catalogue_is_not_suspect() {
+        let list = url("/shop?cat=1&page=9&view=list");
+        let parent = Parent {
+            url: &list,
+            is_copy: false,
+            echoes: false,
+            is_blank_date: false,
+        };
+        assert_eq!(suspect(parent, &url("/shop?cat=1&page=10&view=list")), None);
+        assert_eq!(suspect(parent, &url("/shop?cat=1&id=77&view=item")), None);
+        assert_eq!(
+            suspect(parent, &url("/shop?cat=1&page=9&red=1&view=list")),
+            Some(Trap::Parameters)
+        );
+    }
+}

@@ -1,0 +1,228 @@
+//! The visitor that fetches a page and judges it here.
+
+use std::fmt;
+use std::sync::Arc;
+
+use page_features::{Outline, Page, Robots};
+use url::Url;
+
+use super::{Digests, Extractor, Link, Relevance, Verdict, Visit, Visitor};
+use crate::BoxFuture;
+use crate::fetch::{FetchError, Fetcher, Purpose, Request, Response, may_be_page};
+use crate::normalize::is_web;
+
+const MAX_LINK_TEXT_BYTES: usize = 120;
+const MAX_TITLE_BYTES: usize = 1024;
+/// Directives of `X-Robots-Tag` whose colon does not follow a crawler's name.
+const VALUED_DIRECTIVES: [&str; 2] = ["unavailable_after", "max-"];
+
+/// A [`Fetcher`] with a [`Relevance`] and an [`Extractor`].
+///
+/// With neither, every page is relevant, and pages are only scanned for their links.
+#[derive(Clone)]
+pub struct LocalVisitor {
+    pub(crate) fetcher: Arc<dyn Fetcher>,
+    pub(crate) relevance: Option<Arc<dyn Relevance>>,
+    pub(crate) extractor: Option<Arc<dyn Extractor>>,
+    pub(crate) always_parses: bool,
+}
+
+impl LocalVisitor {
+    /// A visitor that only follows links.
+    pub fn new(fetcher: impl Fetcher + 'static) -> Self {
+        Self {
+            fetcher: Arc::new(fetcher),
+            relevance: None,
+            extractor: None,
+            always_parses: false,
+        }
+    }
+
+    /// Judges each page and weighs its links.
+    #[must_use]
+    pub fn relevance(self, relevance: impl Relevance + 'static) -> Self {
+        Self {
+            relevance: Some(Arc::new(relevance)),
+            ..self
+        }
+    }
+
+    /// Takes data out of each page.
+    #[must_use]
+    pub fn extractor(self, extractor: impl Extractor + 'static) -> Self {
+        Self {
+            extractor: Some(Arc::new(extractor)),
+            ..self
+        }
+    }
+
+    /// Sets [`Visit::page`] even when nothing here needs it.
+    #[must_use]
+    pub fn always_parse(self, always_parses: bool) -> Self {
+        Self {
+            always_parses,
+            ..self
+        }
+    }
+
+    /// The visit that a response makes, however it was come by.
+    pub fn read(&self, request: &Request, mut response: Response) -> Visit {
+        let mut visit = Visit {
+            status: response.status,
+            set_cookie: response.headers.remove("set-cookie"),
+            headers: response.headers,
+            network: response.network,
+            wire_bytes: response.wire_bytes,
+            body: response.body,
+            ..Visit::default()
+        };
+        if request.purpose() == Purpose::Page && self.read_page(request, &mut visit).is_none() {
+            visit.body = None;
+        }
+        visit
+    }
+
+    fn read_page(&self, request: &Request, visit: &mut Visit) -> Option<()> {
+        let (url, content_type) = (request.url(), visit.headers.get("content-type"));
+        let has_page =
+            matches!(visit.status, 200..=203) && may_be_page(content_type.unwrap_or_default());
+        let body = visit.body.as_ref().filter(|_| has_page)?;
+        visit.digests = Some(Digests::of(url, body));
+        let asked = header_directives(request, visit);
+
+        let (robots, links): (Robots, Vec<(Link, bool)>);
+        if self.always_parses || self.relevance.is_some() || self.extractor.is_some() {
+            let page = Page::parse(url.clone(), body, content_type).ok()?;
+            (robots, links) = (page.robots(), self.weighed_links(&page));
+            visit.title = start_of(page.title(), MAX_TITLE_BYTES);
+            visit.canonical = page.canonical().cloned();
+            visit.verdict = self
+                .relevance
+                .as_ref()
+                .map(|relevance| relevance.judge(&page));
+            visit.extraction = self
+                .extractor
+                .as_ref()
+                .map(|extractor| extractor.extract(&page))
+                .unwrap_or_default();
+            visit.page = Some(Arc::new(page));
+        } else {
+            let outline = Outline::scan(url, body, content_type).ok()?;
+            visit.title = start_of(outline.title(), MAX_TITLE_BYTES);
+            visit.canonical = outline.canonical().cloned();
+            robots = outline.robots();
+            links = outline
+                .targets()
+                .iter()
+                .map(|target| (Link::new(target.url().clone()), target.nofollow()))
+                .collect();
+        }
+        visit.is_page = true;
+        visit.verdict.get_or_insert(Verdict::new(true, 1.0));
+        visit.canonical = visit.canonical.take().map(crate::normalize);
+        visit.noindex = robots.noindex() || asked.noindex();
+        (visit.links, visit.nofollow) = distinct(url, links, robots.nofollow() || asked.nofollow());
+        Some(())
+    }
+
+    fn weighed_links(&self, page: &Page) -> Vec<(Link, bool)> {
+        let describe = |link: page_features::Link<'_>| Link {
+            text: start_of(link.anchor(), MAX_LINK_TEXT_BYTES),
+            group: u32::try_from(link.group()).unwrap_or(u32::MAX),
+            ..Link::new(link.url().clone())
+        };
+        let mut links: Vec<Link> = page.links().map(describe).collect();
+        if let Some(relevance) = &self.relevance {
+            relevance.weigh_links(page, &mut links);
+        }
+        links
+            .into_iter()
+            .zip(page.links().map(|link| link.nofollow()))
+            .collect()
+    }
+}
+
+impl Visitor for LocalVisitor {
+    fn visit<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Visit, FetchError>> {
+        Box::pin(async move { Ok(self.read(request, self.fetcher.fetch(request).await?)) })
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        self.relevance
+            .as_ref()
+            .map(|relevance| relevance.fingerprint())
+    }
+}
+
+/// The `X-Robots-Tag` headers that address every crawler, or this one.
+fn header_directives(request: &Request, visit: &Visit) -> Robots {
+    let own_name = crate::robots::product(
+        request
+            .headers()
+            .get("user-agent")
+            .unwrap_or(crate::USER_AGENT),
+    );
+    let values = visit
+        .headers
+        .iter()
+        .filter(|(name, _)| *name == "x-robots-tag");
+    let ours = values.filter_map(|(_, value)| match value.split_once(':') {
+        Some((name, rest))
+            if !name.contains(',')
+                && !VALUED_DIRECTIVES
+                    .iter()
+                    .any(|known| name.starts_with(known)) =>
+        {
+            name.trim().eq_ignore_ascii_case(own_name).then_some(rest)
+        }
+        _ => Some(value),
+    });
+    Robots::parse(&ours.collect::<Vec<_>>().join(","))
+}
+
+/// The links to follow and those not to, each once. Of several links to one URL the heaviest stays,
+/// in the place of the first.
+fn distinct(own: &Url, links: Vec<(Link, bool)>, follows_none: bool) -> (Vec<Link>, Vec<Url>) {
+    let mut places = foldhash::HashMap::<&str, usize>::default();
+    places.reserve(links.len());
+    let mut chosen: Vec<usize> = Vec::with_capacity(links.len());
+    let merit = |index: usize| {
+        (
+            !links[index].1,
+            links[index].0.weight,
+            !links[index].0.text.is_empty(),
+        )
+    };
+    for (index, (link, _)) in links.iter().enumerate() {
+        if is_web(&link.url) && link.url != *own {
+            let place = *places.entry(link.url.as_str()).or_insert(chosen.len());
+            match chosen.get_mut(place) {
+                Some(best) if merit(index) > merit(*best) => *best = index,
+                Some(_) => {}
+                None => chosen.push(index),
+            }
+        }
+    }
+    let mut links: Vec<_> = links.into_iter().map(Some).collect();
+    let (mut follow, mut nofollow) = (Vec::with_capacity(chosen.len()), Vec::new());
+    for (link, is_marked) in chosen.into_iter().filter_map(|index| links[index].take()) {
+        if is_marked || follows_none {
+            nofollow.push(link.url);
+        } else {
+            follow.push(link);
+        }
+    }
+    (follow, nofollow)
+}
+
+fn start_of(text: &str, bytes: usize) -> String {
+    text[..text.floor_char_boundary(bytes)].to_owned()
+}
+
+impl fmt::Debug for LocalVisitor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LocalVisitor")
+            .field("relevance", &self.fingerprint())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,218 @@
+//! The crawl's one step: visit a URL, and get a verdict, the page's links and perhaps the page.
+
+mod digest;
+mod local;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use indexmap::IndexMap;
+use page_features::Page;
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+pub use digest::Digests;
+pub use local::LocalVisitor;
+
+use crate::BoxFuture;
+use crate::fetch::{FetchError, Headers, Network, Request};
+
+/// Fetches and judges pages, here or somewhere else.
+pub trait Visitor: Send + Sync {
+    /// Visits one URL, following no redirect. For robots.txt and sitemaps, the visit must carry the body.
+    fn visit<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Visit, FetchError>>;
+
+    /// Names what judges the pages, as [`Relevance::fingerprint`] does.
+    fn fingerprint(&self) -> Option<String> {
+        None
+    }
+
+    /// How many pages of this host (`name` or `name:port`) the visitor takes at once, if it paces
+    /// its requests by itself. The crawl then sends it one batch at a time, with no delay. It asks
+    /// before each batch, so a visitor can fall back on `None`.
+    fn batch_size(&self, _host: &str) -> Option<usize> {
+        None
+    }
+
+    /// Visits pages of one host, with a result for each in order. Those left without one count as
+    /// [deferred](FetchError::Deferred).
+    fn visit_batch<'a>(
+        &'a self,
+        requests: &'a [Request],
+    ) -> BoxFuture<'a, Vec<Result<Visit, FetchError>>> {
+        Box::pin(async move {
+            let mut visits = Vec::with_capacity(requests.len());
+            for request in requests {
+                visits.push(self.visit(request).await);
+            }
+            visits
+        })
+    }
+}
+
+/// Says which pages matter. A closure `|page: &Page| -> Verdict` is one.
+pub trait Relevance: Send + Sync {
+    /// Judges a page.
+    fn judge(&self, page: &Page) -> Verdict;
+
+    /// Sets the [weight](Link::weight) of each link. `links` runs parallel to `page.links()`.
+    fn weigh_links(&self, _page: &Page, _links: &mut [Link]) {}
+
+    /// A short phrase that differs whenever the verdicts would, such as `the keywords "moss, fern"`.
+    /// A crawl resumes only under the one it began with.
+    fn fingerprint(&self) -> String {
+        "a custom relevance".to_owned()
+    }
+}
+
+impl<F: Fn(&Page) -> Verdict + Send + Sync> Relevance for F {
+    fn judge(&self, page: &Page) -> Verdict {
+        self(page)
+    }
+}
+
+/// Takes data out of pages. A closure `|page: &Page| -> Extraction` is one.
+pub trait Extractor: Send + Sync {
+    /// What the page holds.
+    fn extract(&self, page: &Page) -> Extraction;
+}
+
+impl<F: Fn(&Page) -> Extraction + Send + Sync> Extractor for F {
+    fn extract(&self, page: &Page) -> Extraction {
+        self(page)
+    }
+}
+
+/// Whether a page matters, and how surely.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether the page is wanted.
+    pub relevant: bool,
+    /// From 0 to 1.
+    pub score: f32,
+}
+
+impl Verdict {
+    /// A verdict whose score is brought within 0 and 1.
+    pub fn new(relevant: bool, score: f32) -> Self {
+        Self {
+            relevant,
+            score: if score.is_nan() {
+                0.0
+            } else {
+                score.clamp(0.0, 1.0)
+            },
+        }
+    }
+}
+
+/// What an [`Extractor`] found in a page.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Extraction {
+    /// Every value of each field.
+    pub fields: IndexMap<String, Vec<String>>,
+    /// The values that belong together, by field.
+    pub records: Vec<IndexMap<String, String>>,
+}
+
+/// A link that may be followed, with what a link policy needs of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Link {
+    /// Where it leads, [normalised](crate::normalize).
+    pub url: Url,
+    /// The start of its text. A crawl with no [`Relevance`] does not read it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: String,
+    /// Links of one page share a group when they stand in one list, column or row of cards.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub group: u32,
+    /// How likely it leads to a relevant page, from 0 to 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weight: f32,
+    /// How likely it leads to a page that lists relevant ones, from 0 to 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hub_weight: f32,
+}
+
+impl Link {
+    /// A link of which nothing else is known.
+    pub fn new(url: Url) -> Self {
+        Self {
+            url: crate::normalize(url),
+            text: String::new(),
+            group: 0,
+            weight: 0.0,
+            hub_weight: 0.0,
+        }
+    }
+}
+
+/// What came of one request. Its serialised form leaves out `body` and `page`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Visit {
+    /// The HTTP status; 0 if there was no response.
+    pub status: u16,
+    /// The response's headers, less its cookies.
+    #[serde(skip_serializing_if = "is_default")]
+    pub headers: Headers,
+    /// Whether the response set a cookie.
+    #[serde(skip_serializing_if = "is_default")]
+    pub set_cookie: bool,
+    /// Where the server is.
+    #[serde(skip_serializing_if = "is_default")]
+    pub network: Network,
+    /// How many bytes came over the wire.
+    #[serde(skip_serializing_if = "is_default")]
+    pub wire_bytes: u64,
+    /// Whether the response is a page. The fields below are set only then.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_page: bool,
+    /// The page's title.
+    #[serde(skip_serializing_if = "is_default")]
+    pub title: String,
+    /// Whether the page matters; `None` if it was not judged.
+    #[serde(skip_serializing_if = "is_default")]
+    pub verdict: Option<Verdict>,
+    /// Its distinct web links, less those marked `nofollow`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub links: Vec<Link>,
+    /// Its distinct web links that are marked `nofollow`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nofollow: Vec<Url>,
+    /// The address that the page calls its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub canonical: Option<Url>,
+    /// Whether the page asks not to be kept.
+    #[serde(skip_serializing_if = "is_default")]
+    pub noindex: bool,
+    /// What tells the page from others.
+    #[serde(skip_serializing_if = "is_default")]
+    pub digests: Option<Digests>,
+    /// What the [`Extractor`] found.
+    #[serde(skip_serializing_if = "is_default")]
+    pub extraction: Extraction,
+    /// The decompressed body, unless it was left where it is.
+    #[serde(skip)]
+    pub body: Option<Bytes>,
+    /// The parsed page, if one was needed. It is not stored.
+    #[serde(skip)]
+    pub page: Option<Arc<Page>>,
+}
+
+impl Visit {
+    /// Where the response to a request for `url` redirects to, if it does.
+    pub fn redirect(&self, url: &Url) -> Option<Url> {
+        let is_redirect = matches!(self.status, 300..=303 | 307 | 308);
+        url.join(self.headers.get("location").filter(|_| is_redirect)?)
+            .ok()
+    }
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
