@@ -74,6 +74,12 @@ pub enum Error {
     /// An alphabet has no atom that matches a character.
     #[error("the alphabet has no atoms")]
     EmptyAlphabet,
+    /// The fitness rejected every candidate.
+    #[error("no candidate was an acceptable pattern")]
+    NothingFound,
+    /// A search's settings are out of range, or its threads could not start.
+    #[error(transparent)]
+    Evolution(#[from] ga_core::Error),
     /// A name is not that of a [`Dialect`](crate::Dialect).
     #[error("unknown dialect `{name}`: choose rust, python, javascript or pcre")]
     UnknownDialect {

@@ -1,80 +1,155 @@
+mod custom;
 mod outcome;
+mod run;
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use ga_core::{EvolutionBuilder, Genome};
 
 pub use outcome::{Candidate, Outcome, Progress};
+pub(crate) use run::Run;
 
-use crate::pattern::charset::{CharSet, DIGIT, LOWER, UPPER};
-use crate::pattern::node::{Count, Node};
-use crate::{Error, Example, Pattern};
+use crate::search::Search;
+use crate::{Alphabet, Error, Example, Pattern, PatternFitness};
 
-type ProgressCallback<'a> = Box<dyn FnMut(&Progress) + Send + 'a>;
+const DEFAULT_EVALUATIONS: u64 = 100_000;
 
-/// Learns one pattern from examples.
-pub struct Learner<'a> {
+#[derive(Debug)]
+struct Settings {
     seed: u64,
     threads: usize,
     evaluations: u64,
     time_limit: Option<Duration>,
     cancel: Option<Arc<AtomicBool>>,
-    on_progress: Option<ProgressCallback<'a>>,
+    alphabet: Option<Alphabet>,
+}
+
+type Callback<'a, T> = Option<Box<dyn FnMut(&Progress) -> T + Send + 'a>>;
+
+#[derive(Default)]
+struct Callbacks<'a> {
+    on_progress: Callback<'a, ()>,
+    stop_when: Callback<'a, bool>,
+}
+
+impl Callbacks<'_> {
+    /// Passes the progress on, and says whether to stop.
+    fn report(&mut self, progress: &Progress) -> bool {
+        if let Some(observer) = &mut self.on_progress {
+            observer(progress);
+        }
+        self.stop_when.as_mut().is_some_and(|rule| rule(progress))
+    }
+}
+
+/// Learns one pattern from examples.
+///
+/// It looks for the pattern that should make the fewest mistakes on new text, so it prefers a
+/// short, general pattern that gets an odd example wrong to a long one that memorises it.
+///
+/// ```
+/// use regex_evolve::{Example, Learner};
+///
+/// let examples = [
+///     Example::from_values("Order 1041 left on 2024-03-09", ["2024-03-09"])?,
+///     Example::from_values("2023-11-30: order 77-12 was returned", ["2023-11-30"])?,
+/// ];
+/// let outcome = Learner::new().seed(1).learn(&examples)?;
+/// assert!(outcome.mistakes().is_empty());
+/// assert!(outcome.pattern().values("Due 2025-01-17, room 12").eq(["2025-01-17"]));
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
+pub struct Learner<'a> {
+    settings: Settings,
+    fitness: Option<Box<dyn PatternFitness + Send + 'a>>,
+    callbacks: Callbacks<'a>,
 }
 
 impl<'a> Learner<'a> {
     /// A learner with the default settings.
     pub fn new() -> Self {
-        Self {
+        let settings = Settings {
             seed: 0,
             threads: 0,
-            evaluations: 100_000,
+            evaluations: DEFAULT_EVALUATIONS,
             time_limit: None,
             cancel: None,
-            on_progress: None,
+            alphabet: None,
+        };
+        Self {
+            settings,
+            fitness: None,
+            callbacks: Callbacks::default(),
         }
     }
 
     /// Seeds the search. One seed gives one result at any number of threads. The default is 0.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = seed;
+        self.settings.seed = seed;
         self
     }
 
     /// Sets the number of threads. The default, 0, is one for each core.
     #[must_use]
     pub fn threads(mut self, threads: usize) -> Self {
-        self.threads = threads;
+        self.settings.threads = threads;
         self
     }
 
-    /// Sets the budget: about how many candidates may be evaluated.
+    /// Sets the budget: about how many candidates may be evaluated. The default is 100,000.
     #[must_use]
     pub fn evaluations(mut self, evaluations: u64) -> Self {
-        self.evaluations = evaluations;
+        self.settings.evaluations = evaluations;
         self
     }
 
     /// Ends the search after this long, with the best so far. The result then depends on the machine.
     #[must_use]
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.time_limit = Some(limit);
+        self.settings.time_limit = Some(limit);
         self
     }
 
     /// Ends the search, with the best so far, once another thread sets `flag`.
     #[must_use]
     pub fn cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
-        self.cancel = Some(flag);
+        self.settings.cancel = Some(flag);
+        self
+    }
+
+    /// Ends the search, with the best so far, after a generation for which `rule` holds.
+    #[must_use]
+    pub fn stop_when(mut self, rule: impl FnMut(&Progress) -> bool + Send + 'a) -> Self {
+        self.callbacks.stop_when = Some(Box::new(rule));
         self
     }
 
     /// Calls `observer` after each generation.
     #[must_use]
     pub fn on_progress(mut self, observer: impl FnMut(&Progress) + Send + 'a) -> Self {
-        self.on_progress = Some(Box::new(observer));
+        self.callbacks.on_progress = Some(Box::new(observer));
+        self
+    }
+
+    /// Offers the search atoms of your own, such as a list of months, beside those that it draws
+    /// from the examples. Each counts as simple however long it is, so it is preferred where it fits.
+    #[must_use]
+    pub fn alphabet(mut self, alphabet: Alphabet) -> Self {
+        self.settings.alphabet = Some(alphabet);
+        self
+    }
+
+    /// Judges patterns by `fitness` instead of the F-measure.
+    ///
+    /// The default search still proposes alternatives by the marked spans that they find; `fitness`
+    /// decides how they are combined and changed, and which pattern wins.
+    #[must_use]
+    pub fn fitness(mut self, fitness: impl PatternFitness + Send + 'a) -> Self {
+        self.fitness = Some(Box::new(fitness));
         self
     }
 
@@ -83,48 +158,90 @@ impl<'a> Learner<'a> {
     /// # Errors
     ///
     /// If no example has a span, or two contradict each other: see [`Example::check_all`].
+    /// [`Error::NothingFound`] if a fitness of your own rejects every candidate.
     pub fn learn(&mut self, examples: &[Example]) -> Result<Outcome, Error> {
         Example::check_all(examples)?;
-        let started = Instant::now();
-        let mut shapes: Vec<Node> = examples
-            .iter()
-            .flat_map(Example::values)
-            .map(shape)
-            .collect();
-        shapes.sort();
-        shapes.dedup();
-        shapes.sort_by_key(|shape| std::cmp::Reverse(shape.size()));
-        let pattern = Pattern::of_node(Node::alternate(shapes));
-        if let Some(observer) = &mut self.on_progress {
-            let score = pattern.score(examples);
-            observer(&Progress {
-                evaluations: 1,
-                budget: self.evaluations,
-                pattern: pattern.clone(),
-                score,
-            });
+        let mut run = Run::new(&self.settings, &mut self.callbacks);
+        let fitness = self
+            .fitness
+            .as_deref()
+            .map(|fitness| fitness as &dyn PatternFitness);
+        let alphabet = self.settings.alphabet.as_ref();
+        let mut patterns = Search {
+            run: &mut run,
+            alphabet,
+            fitness,
         }
-        let interrupted = self
-            .cancel
-            .as_ref()
-            .is_some_and(|flag| flag.load(Ordering::Relaxed))
-            || self
-                .time_limit
-                .is_some_and(|limit| started.elapsed() > limit);
-        Ok(Outcome::new(pattern, [], examples, 1, interrupted))
+        .patterns(examples)?;
+        if patterns.is_empty() && fitness.is_none() {
+            patterns.extend(
+                examples
+                    .iter()
+                    .flat_map(Example::values)
+                    .next()
+                    .map(Pattern::literal),
+            );
+        }
+        outcome(patterns, examples, &run)
+    }
+
+    /// Searches with a genome of your own: `evolution` holds its islands and operators, and
+    /// `decode` makes a pattern of it.
+    ///
+    /// The learner supplies the fitness, seed, threads, budget and callbacks; its alphabet plays no
+    /// part. Patterns that [can match nothing](Pattern::can_match_empty) or are
+    /// [ambiguous](Pattern::is_ambiguous) are rejected, and of two equally fit the smaller wins.
+    ///
+    /// ```
+    /// use regex_evolve::ga_core::genome::{BitStrings, Bits};
+    /// use regex_evolve::ga_core::{Evolution, Island, mutation::BitFlip};
+    /// use regex_evolve::{Alphabet, Example, Learner, Pattern};
+    ///
+    /// // Each bit keeps or drops one atom.
+    /// let alphabet = Alphabet::new(["#", r"\d+", "-", "[a-z]+", r"\d+"])?;
+    /// let decode = |bits: &Bits| {
+    ///     let atoms = alphabet.atoms().iter().zip(bits.iter());
+    ///     Pattern::concat(atoms.filter(|(_, kept)| *kept).map(|(atom, _)| atom))
+    /// };
+    /// let island = Island::new(BitStrings::new(5)).mutation(BitFlip::new(0.2));
+    ///
+    /// let examples = [Example::from_values("see #12-345", ["12-345"])?];
+    /// let mut learner = Learner::new().evaluations(500);
+    /// let outcome = learner.learn_with(&examples, Evolution::builder().island(island), decode)?;
+    /// assert_eq!(outcome.pattern(), &Pattern::parse(r"\d+-\d+")?);
+    /// # Ok::<(), regex_evolve::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`learn`](Self::learn), and [`Error::Evolution`] if `evolution` has a bad setting.
+    pub fn learn_with<G: Genome>(
+        &mut self,
+        examples: &[Example],
+        evolution: EvolutionBuilder<G>,
+        decode: impl Fn(&G) -> Pattern + Sync,
+    ) -> Result<Outcome, Error> {
+        Example::check_all(examples)?;
+        let mut run = Run::new(&self.settings, &mut self.callbacks);
+        let fitness = self
+            .fitness
+            .as_deref()
+            .map(|fitness| fitness as &dyn PatternFitness);
+        let patterns = custom::patterns(&mut run, examples, evolution, decode, fitness)?;
+        outcome(patterns, examples, &run)
     }
 }
 
-/// The value with each run of letters or digits generalised to its class.
-fn shape(value: &str) -> Node {
-    let token = |character| {
-        let classes = [DIGIT, UPPER | LOWER].map(CharSet::of_ascii);
-        let class = classes.into_iter().find(|class| class.contains(character));
-        Node::Class(class.unwrap_or_else(|| CharSet::single(character))).repeat(Count::PLUS)
-    };
-    let mut tokens: Vec<Node> = value.chars().map(token).collect();
-    tokens.dedup();
-    Node::concat(tokens)
+fn outcome(patterns: Vec<Pattern>, examples: &[Example], run: &Run<'_>) -> Result<Outcome, Error> {
+    let mut patterns = patterns.into_iter();
+    let winner = patterns.next().ok_or(Error::NothingFound)?;
+    Ok(Outcome::new(
+        winner,
+        patterns,
+        examples,
+        run.evaluations(),
+        run.is_interrupted(),
+    ))
 }
 
 impl Default for Learner<'_> {
@@ -137,10 +254,7 @@ impl fmt::Debug for Learner<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Learner")
-            .field("seed", &self.seed)
-            .field("threads", &self.threads)
-            .field("evaluations", &self.evaluations)
-            .field("time_limit", &self.time_limit)
+            .field("settings", &self.settings)
             .finish_non_exhaustive()
     }
 }
