@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 
 use anyhow::{Context, Result, bail};
+use focused_crawler::store::{Detail, Record, sorted_urls};
 use page_features::{Error, Folder, Page, RawPage, Url, WarcReader};
 use rayon::prelude::*;
 
 use crate::console::Console;
-use crate::files;
+use crate::{files, stored};
 
 /// Pages are parsed in batches of this many pages or bytes, so memory stays flat.
 const BATCH_PAGES: usize = 128;
@@ -138,12 +139,35 @@ fn send_batches(paths: &[PathBuf], sender: &SyncSender<Vec<Result<Stored>>>) {
 
 /// With `labelled/*`, the shell hands over the sub-folders themselves.
 fn is_flat_folder(path: &Path) -> bool {
-    fs::read_dir(path).is_ok_and(|entries| !entries.flatten().any(|entry| entry.path().is_dir()))
+    !stored::is_crawl(path)
+        && fs::read_dir(path)
+            .is_ok_and(|entries| !entries.flatten().any(|entry| entry.path().is_dir()))
 }
 
 type Pages = Box<dyn Iterator<Item = Result<RawPage>>>;
 
+fn open_crawl(folder: &Path) -> Result<Pages> {
+    let mut store = stored::read(folder)?;
+    let urls = sorted_urls(&mut store, Record::is_page)?;
+    let read = move |url: String| -> Result<Option<RawPage>> {
+        let visit = store
+            .record(&url, Detail::Full)?
+            .map(|record| record.visit)
+            .unwrap_or_default();
+        let (url, content_type) = (url.parse()?, visit.headers.get("content-type"));
+        Ok(visit
+            .body
+            .map(|body| RawPage::new(url, body.into(), content_type)))
+    };
+    Ok(Box::new(
+        urls.into_iter().map(read).filter_map(Result::transpose),
+    ))
+}
+
 fn open(path: &Path) -> Result<Pages> {
+    if stored::is_crawl(path) {
+        return open_crawl(path);
+    }
     if !files::is_stdin(path) && path.is_dir() {
         return Ok(Box::new(Folder::open(path)?.map(|page| Ok(page?))));
     }

@@ -6,6 +6,7 @@ mod files;
 mod inputs;
 mod labels;
 mod search;
+mod stored;
 mod table;
 
 use std::process::ExitCode;

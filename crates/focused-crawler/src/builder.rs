@@ -29,6 +29,7 @@ pub(crate) struct Settings {
     pub max_depth: Option<u32>,
     pub time_limit: Option<Duration>,
     pub delay: Duration,
+    pub host_delays: foldhash::HashMap<String, Duration>,
     pub connections: usize,
     pub connections_per_host: usize,
     pub back_off: Duration,
@@ -63,6 +64,7 @@ impl Crawler {
             max_depth: None,
             time_limit: None,
             delay: Duration::from_secs(1),
+            host_delays: foldhash::HashMap::default(),
             connections: 32,
             connections_per_host: 4,
             back_off: Duration::from_secs(1),
@@ -169,6 +171,14 @@ impl CrawlerBuilder {
     /// for more. The default is 1 s.
     pub fn delay(mut self, delay: Duration) -> Self {
         self.settings.delay = delay.min(LONGEST_TIME);
+        self
+    }
+
+    /// The [`delay`](Self::delay) for one host, given as `name` or `name:port`.
+    pub fn host_delay(mut self, host: &str, delay: Duration) -> Self {
+        self.settings
+            .host_delays
+            .insert(host.to_ascii_lowercase(), delay.min(LONGEST_TIME));
         self
     }
 

@@ -2,9 +2,12 @@
 
 pub mod classify;
 pub mod completions;
+pub mod crawl;
 pub mod evaluate;
 pub mod evaluate_model;
+pub mod export;
 pub mod forms;
+pub mod status;
 pub mod train;
 
 use crate::console::Console;
@@ -15,6 +18,9 @@ pub enum Command {
     Classify(classify::Args),
     Evaluate(evaluate::Args),
     Forms(forms::Args),
+    Crawl(Box<crawl::Args>),
+    Export(export::Args),
+    Status(status::Args),
     Completions(completions::Args),
 }
 
@@ -25,6 +31,9 @@ impl Command {
             Self::Classify(args) => classify::run(args, console),
             Self::Evaluate(args) => evaluate::run(args, console),
             Self::Forms(args) => forms::run(args, console),
+            Self::Crawl(args) => crawl::run(args, console),
+            Self::Export(args) => export::run(args, console),
+            Self::Status(args) => status::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
     }

@@ -1,5 +1,8 @@
 //! The command, driven from outside as a user would.
 
+mod crawl;
+mod export;
 mod forms;
 mod frame;
+mod site;
 mod support;

@@ -141,7 +141,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn delay(&self, host: usize) -> Duration {
-        self.settings.delay.max(self.hosts[host].crawl_delay)
+        let own = self.settings.host_delays.get(self.hosts.name(host));
+        own.map_or(self.settings.delay, |&own| own)
+            .max(self.hosts[host].crawl_delay)
     }
 
     pub(super) fn divide_budget(&mut self, round_up: bool) {

@@ -1,7 +1,7 @@
 //! Fetches over HTTP.
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use foldhash::HashMap;
@@ -28,7 +28,8 @@ pub struct HttpFetcher(Arc<Shared>);
 
 struct Shared {
     settings: Settings,
-    cookies: Jar,
+    /// By port: unlike a browser, we take another port for another party.
+    cookies: Mutex<HashMap<Option<u16>, Jar>>,
     /// By reach, so that no request borrows a connection that it could not have opened, and by
     /// the need for TLS, so that plain HTTP needs no certificates.
     clients: Mutex<HashMap<(Reach, bool), Client>>,
@@ -58,7 +59,7 @@ impl HttpFetcher {
     pub(super) fn with(settings: Settings) -> Self {
         Self(Arc::new(Shared {
             settings,
-            cookies: Jar::default(),
+            cookies: Mutex::default(),
             clients: Mutex::default(),
         }))
     }
@@ -96,7 +97,9 @@ impl Shared {
             .map_err(|error| body::explain(&error))?;
 
         if incoming.headers().contains_key(SET_COOKIE) {
-            self.cookies
+            let mut jars = lock(&self.cookies);
+            jars.entry(url.port())
+                .or_default()
                 .set_cookies(&mut incoming.headers().get_all(SET_COOKIE).iter(), url);
         }
         let headers = read_headers(incoming.headers());
@@ -145,7 +148,10 @@ impl Shared {
                 outgoing = outgoing.basic_auth(user, Some(password));
             }
         }
-        if let Some(cookies) = self.cookies.cookies(url) {
+        if let Some(cookies) = lock(&self.cookies)
+            .get(&url.port())
+            .and_then(|jar| jar.cookies(url))
+        {
             let cookies = headers
                 .get(COOKIE)
                 .and_then(|given| merge_cookies(given, &cookies))
@@ -166,7 +172,7 @@ impl Shared {
             .chain([url])
             .any(|url| url.scheme() == "https");
         let key = (guard.reach, needs_tls);
-        let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut clients = lock(&self.clients);
         if let Some(client) = clients.get(&key) {
             return Ok(client.clone());
         }
@@ -195,6 +201,10 @@ impl Shared {
         clients.insert(key, client.clone());
         Ok(client)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn tls_settings(trusts_system: bool) -> Result<rustls::ClientConfig, rustls::Error> {

@@ -6,6 +6,7 @@
 //! discoveries that have no record.
 
 mod memory;
+mod pages;
 mod rows;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -13,6 +14,7 @@ mod sqlite;
 use std::ops::ControlFlow;
 
 pub use memory::MemoryStore;
+pub use pages::{extract_anew, sorted_urls};
 pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
 pub(crate) use rows::{Trail, now_millis};
 #[cfg(feature = "sqlite")]

@@ -2,6 +2,8 @@
 
 mod digest;
 mod local;
+#[cfg(feature = "wrapper")]
+mod wrapper;
 
 use std::sync::Arc;
 

@@ -1,0 +1,110 @@
+//! The flags that say where a crawl may go, and how far.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use focused_crawler::{CrawlerBuilder, Scope};
+
+use crate::commands::UsageError;
+use crate::search::seconds;
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Scope and limits", about = None, long_about = None)]
+pub struct RuleArgs {
+    /// Stop at this many pages, over all resumes; the sites share them evenly
+    #[arg(long, value_name = "N")]
+    max_pages: Option<u64>,
+
+    /// Take at most this many pages from one site
+    #[arg(long, value_name = "N")]
+    max_pages_per_site: Option<u64>,
+
+    /// Go at most this many links away from a seed
+    #[arg(long, value_name = "N", alias = "depth")]
+    max_depth: Option<u32>,
+
+    /// Stop this run after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time_limit: Option<Duration>,
+
+    /// Where the crawl may go
+    #[arg(long, value_enum, default_value = "host")]
+    scope: Extent,
+
+    /// Within the scope, follow only URLs that match one of these regexes
+    #[arg(long, value_name = "REGEX")]
+    include: Vec<String>,
+
+    /// Follow no URL that matches this regex
+    #[arg(long, value_name = "REGEX")]
+    exclude: Vec<String>,
+
+    /// Do not read the sitemaps that robots.txt names
+    #[arg(long)]
+    no_sitemaps: bool,
+
+    /// How often one segment may stand in a path [default: 10]
+    #[arg(long, value_name = "N")]
+    max_segment_repeats: Option<usize>,
+
+    /// How many pages a suspected trap gets, such as a calendar or a chain of next links [default: 950]
+    #[arg(long, value_name = "N")]
+    trap_limit: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum Extent {
+    /// The seeds' hosts
+    Host,
+    /// The seeds' domains, with their subdomains
+    Domain,
+    /// The seeds' folders
+    Prefix,
+    /// Any host; narrow it with --include
+    Any,
+}
+
+impl RuleArgs {
+    pub fn apply(&self, builder: CrawlerBuilder) -> Result<CrawlerBuilder> {
+        let scope = match self.scope {
+            Extent::Host => Scope::host(),
+            Extent::Domain => Scope::domain(),
+            Extent::Prefix => Scope::prefix(),
+            Extent::Any => Scope::any(),
+        };
+        let scope = self
+            .include
+            .iter()
+            .try_fold(scope, |scope, pattern| scope.include(pattern));
+        let scope = scope.and_then(|scope| {
+            self.exclude
+                .iter()
+                .try_fold(scope, |scope, pattern| scope.exclude(pattern))
+        });
+        let builder = builder
+            .scope(scope.map_err(|error| UsageError(format!("--{error}")))?)
+            .sitemaps(!self.no_sitemaps);
+        let builder = set(builder, self.max_pages, CrawlerBuilder::max_pages);
+        let builder = set(
+            builder,
+            self.max_pages_per_site,
+            CrawlerBuilder::max_pages_per_site,
+        );
+        let builder = set(builder, self.max_depth, CrawlerBuilder::max_depth);
+        let builder = set(builder, self.time_limit, CrawlerBuilder::time_limit);
+        let builder = set(
+            builder,
+            self.max_segment_repeats,
+            CrawlerBuilder::max_segment_repeats,
+        );
+        Ok(set(builder, self.trap_limit, CrawlerBuilder::trap_limit))
+    }
+}
+
+/// Leaves the library's default in place unless the flag was given.
+pub fn set<B, T>(builder: B, flag: Option<T>, setter: impl FnOnce(B, T) -> B) -> B {
+    match flag {
+        Some(value) => setter(builder, value),
+        None => builder,
+    }
+}

@@ -1,0 +1,210 @@
+//! `evoforage status`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use focused_crawler::Url;
+use focused_crawler::status::{Explanation, HostStatus, Status};
+use focused_crawler::store::{Outcome, Source};
+
+use crate::console::{Console, printable};
+use crate::stored;
+
+const COUNTS: [&str; 7] = [
+    "pages",
+    "relevant",
+    "duplicates",
+    "others",
+    "errors",
+    "queued",
+    "skipped",
+];
+
+/// Says how far a crawl has come and why it ended, or why a URL was fetched or skipped
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  evoforage status crawl\n  evoforage status crawl https://www.example.edu/people/"
+)]
+pub struct Args {
+    /// The crawl's folder
+    #[arg(value_name = "DIR")]
+    dir: PathBuf,
+
+    /// The URL to explain
+    url: Option<Url>,
+}
+
+pub fn run(args: &Args, console: &Console) -> Result<()> {
+    let mut store = stored::read(&args.dir)?;
+    let lines = match &args.url {
+        None => overview(&Status::read(&mut store)?, stored::is_running(&args.dir)),
+        Some(url) => match Explanation::read(&mut store, url)? {
+            Some(explanation) => explain(&explanation),
+            None => bail!(
+                "the crawl never met {}: nothing that it fetched links there",
+                focused_crawler::normalize(url.clone())
+            ),
+        },
+    };
+    let mut output = console.output();
+    lines
+        .iter()
+        .try_for_each(|line| writeln!(output, "{}", printable(line)))?;
+    Ok(output.flush()?)
+}
+
+fn counts(host: &HostStatus) -> [u64; 7] {
+    [
+        host.pages,
+        host.relevant,
+        host.duplicates,
+        host.others,
+        host.errors,
+        host.queued,
+        host.skipped,
+    ]
+}
+
+fn overview(status: &Status, is_running: bool) -> Vec<String> {
+    let mut lines = vec![match status.ending {
+        Some(ending) => format!("The crawl ended because {ending}."),
+        None if is_running => "The crawl is running.".to_owned(),
+        None => "The crawl stopped without notice: it was killed, or could not write. The same command carries on.".to_owned(),
+    }];
+    lines.extend(
+        status
+            .relevance
+            .iter()
+            .map(|relevance| format!("Its pages are judged by {relevance}.")),
+    );
+
+    let width = status
+        .hosts
+        .keys()
+        .map(String::len)
+        .fold("total".len(), usize::max);
+    let row = |name: &str, cells: [String; 7]| {
+        let cells = cells
+            .iter()
+            .zip(COUNTS)
+            .map(|(cell, title)| format!("  {cell:>0$}", title.len().max(7)));
+        format!("{name:width$}{}", cells.collect::<String>())
+    };
+    lines.extend([String::new(), row("site", COUNTS.map(String::from))]);
+    lines.extend(
+        status
+            .hosts
+            .iter()
+            .map(|(name, host)| row(name, counts(host).map(|count| count.to_string()))),
+    );
+    if status.hosts.len() > 1 {
+        let total = |column| {
+            status
+                .hosts
+                .values()
+                .map(|host| counts(host)[column])
+                .sum::<u64>()
+                .to_string()
+        };
+        lines.push(row("total", std::array::from_fn(total)));
+    }
+
+    let troubles = status
+        .hosts
+        .iter()
+        .filter(|(_, host)| host.queued > 0)
+        .filter_map(|(name, host)| {
+            let wait = host
+                .not_before
+                .and_then(|time| time.duration_since(std::time::SystemTime::now()).ok());
+            let wait = wait.map(|wait| format!("; not to be asked for {} s", wait.as_secs() + 1));
+            Some(format!(
+                "  {name}: {}{}",
+                host.trouble.as_ref()?,
+                wait.unwrap_or_default()
+            ))
+        });
+    let sections: [(&str, Vec<String>); 3] = [
+        (
+            "Skipped:",
+            status
+                .skipped
+                .iter()
+                .map(|(skip, count)| format!("{count:>9}  {skip}"))
+                .collect(),
+        ),
+        (
+            "Errors:",
+            status
+                .errors
+                .iter()
+                .map(|(error, count)| format!("{count:>9}  {error}"))
+                .collect(),
+        ),
+        ("Unavailable:", troubles.collect()),
+    ];
+    for (title, section) in sections
+        .into_iter()
+        .filter(|(_, section)| !section.is_empty())
+    {
+        lines.extend([String::new(), title.to_owned()].into_iter().chain(section));
+    }
+    lines
+}
+
+fn explain(
+    Explanation {
+        discovery, record, ..
+    }: &Explanation,
+) -> Vec<String> {
+    let parent = discovery.parent.as_deref().unwrap_or("robots.txt");
+    let found = match discovery.source {
+        Source::Seed => "as a seed".to_owned(),
+        Source::SeedRedirect | Source::Redirect => format!("by a redirect from {parent}"),
+        Source::Canonical => format!("as the canonical URL of {parent}"),
+        Source::Sitemap => format!("in the sitemap {parent}"),
+        Source::SitemapFile => format!("as a sitemap, in {parent}"),
+        Source::Form => "by a search".to_owned(),
+        _ => format!("by a link on {parent}"),
+    };
+    let mut lines = vec![
+        discovery.url.clone(),
+        format!("  found:    {found}, at depth {}", discovery.depth),
+    ];
+    lines.extend(
+        discovery
+            .provenance
+            .iter()
+            .map(|search| format!("  search:   {:?} in the form {}", search.query, search.form)),
+    );
+    let Some(record) = record else {
+        lines.push(match discovery.skip {
+            Some(skip) => format!("  skipped:  {skip}"),
+            None => "  queued:   the crawl has not come to it".to_owned(),
+        });
+        return lines;
+    };
+    let turn = match record.priority {
+        Some(priority) => format!("as its host's best link, with priority {priority:.3}"),
+        None => "ahead of the queue".to_owned(),
+    };
+    lines.push(format!(
+        "  fetched:  {}, {turn}",
+        httpdate::fmt_http_date(record.fetched_at())
+    ));
+    let status = (!matches!(record.outcome, Outcome::HttpError | Outcome::Failed(_)))
+        .then(|| format!("HTTP status {}, ", record.visit.status));
+    let score = record
+        .visit
+        .verdict
+        .filter(|_| record.is_page())
+        .map(|verdict| format!(", with score {:.3}", verdict.score));
+    lines.push(format!(
+        "  outcome:  {}{}{}",
+        status.unwrap_or_default(),
+        record.describe(),
+        score.unwrap_or_default()
+    ));
+    lines
+}

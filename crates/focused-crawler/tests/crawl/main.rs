@@ -1,0 +1,14 @@
+//! Crawls of servers that the tests start on loopback, and of sites that exist only in memory.
+
+mod content;
+#[cfg(any(target_os = "linux", windows))]
+mod guard;
+mod limits;
+mod politeness;
+mod resume;
+mod scope;
+mod server;
+mod stores;
+mod stream;
+mod support;
+mod traps;
