@@ -1,0 +1,132 @@
+//! Timing a library's run, and its fitness function apart from the run.
+
+use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use crate::problems::{EVALUATIONS, SEEDS};
+
+/// Few enough to stay in the cache, as a population does.
+const SAMPLES: u64 = 250;
+
+/// Counts one run's fitness calls, the same way for every library.
+#[derive(Debug)]
+pub struct Meter<G> {
+    calls: AtomicU64,
+    pub spent: Arc<AtomicBool>,
+    samples: Option<Mutex<Vec<G>>>,
+}
+
+impl<G: Clone> Meter<G> {
+    fn new(sampling: bool) -> Arc<Self> {
+        Arc::new(Self {
+            calls: AtomicU64::new(0),
+            spent: Arc::default(),
+            samples: sampling.then(Mutex::default),
+        })
+    }
+
+    #[inline]
+    pub fn count(&self, genome: &G) {
+        // The runs have one thread, so this needs no locked addition.
+        let calls = self.calls.load(Relaxed) + 1;
+        self.calls.store(calls, Relaxed);
+        if calls >= EVALUATIONS {
+            self.spent.store(true, Relaxed);
+        }
+        if let Some(samples) = &self.samples
+            && calls.is_multiple_of(EVALUATIONS / SAMPLES)
+        {
+            samples.lock().unwrap().push(genome.clone());
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Figures {
+    pub name: &'static str,
+    per_evaluation: f64,
+    pub bare: f64,
+    pub evaluations: f64,
+    pub best: f64,
+}
+
+impl Figures {
+    /// Nanoseconds per evaluation.
+    pub fn total(&self) -> f64 {
+        self.per_evaluation
+    }
+
+    /// The same without the fitness call.
+    pub fn overhead(&self) -> f64 {
+        self.per_evaluation - self.bare
+    }
+}
+
+/// One library on one problem: from a seed to the figures of a run.
+pub type Entrant = Box<dyn Fn(u64) -> Figures>;
+
+/// `run` returns the best fitness that it found.
+///
+/// What a fitness call costs depends on the genome (`cos` is quicker near 0), so it is timed on
+/// genomes from all through a run, which also warms the library up.
+pub fn entrant<G: Clone + 'static>(
+    name: &'static str,
+    run: impl Fn(u64, Arc<Meter<G>>) -> f64 + 'static,
+    fitness: impl Fn(&G) -> f64 + 'static,
+) -> Entrant {
+    let sampler = Meter::new(true);
+    run(0, Arc::clone(&sampler));
+    let samples = sampler.samples.as_ref().unwrap().lock().unwrap().clone();
+    Box::new(move |seed| {
+        let meter = Meter::new(false);
+        let (nanos, best) = timed(|| run(seed, Arc::clone(&meter)));
+        let evaluations = meter.calls.load(Relaxed) as f64;
+        let pass = || {
+            samples
+                .iter()
+                .for_each(|genome| _ = black_box(fitness(black_box(genome))))
+        };
+        let bare = median((0..21).map(|_| timed(pass).0)) / samples.len() as f64;
+        Figures {
+            name,
+            per_evaluation: nanos / evaluations,
+            bare,
+            evaluations,
+            best,
+        }
+    })
+}
+
+/// Each entrant's medians. They take turns, so that a slow spell of the machine falls on all.
+pub fn compare(entrants: &[Entrant]) -> Vec<Figures> {
+    let rounds: Vec<Vec<Figures>> = (0..SEEDS)
+        .map(|seed| entrants.iter().map(|run| run(seed)).collect())
+        .collect();
+    let medians = |index: usize| {
+        let of =
+            |figure: fn(&Figures) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
+        Figures {
+            name: rounds[0][index].name,
+            per_evaluation: of(Figures::total),
+            bare: of(|run| run.bare),
+            evaluations: of(|run| run.evaluations),
+            best: of(|run| run.best),
+        }
+    };
+    (0..entrants.len()).map(medians).collect()
+}
+
+/// The nanoseconds that `work` took, and its result.
+pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let started = Instant::now();
+    let result = work();
+    (started.elapsed().as_nanos() as f64, result)
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
+}

@@ -1,0 +1,79 @@
+//! `ga-core`'s entries.
+
+use std::sync::Arc;
+
+use ga_core::crossover::{OnePoint, Uniform};
+use ga_core::genome::{BitStrings, Bits, Bounds, Permutation, Permutations};
+use ga_core::mutation::{BitFlip, Reset, Swap};
+use ga_core::replacement::MuPlusLambda;
+use ga_core::selection::Tournament;
+use ga_core::{Evolution, EvolutionBuilder, Genome, Initializer, Island, Stop};
+
+use crate::measure::Meter;
+use crate::problems::{self, *};
+
+fn island<G: Genome>(initializer: impl Initializer<G> + 'static) -> Island<G> {
+    Island::new(initializer)
+        .population(POPULATION)
+        .selection(Tournament::new(TOURNAMENT))
+        .crossover_rate(CROSSOVER_RATE.into())
+        .replacement(MuPlusLambda::new(CHILDREN))
+}
+
+fn run<G: Genome>(
+    settings: EvolutionBuilder<G>,
+    seed: u64,
+    meter: &Meter<G>,
+    fitness: impl Fn(&G) -> f64 + Sync,
+) -> f64 {
+    let counted = |genome: &G| {
+        meter.count(genome);
+        fitness(genome)
+    };
+    let mut evolution = settings.seed(seed).threads(1).build().unwrap();
+    evolution
+        .run(&counted, &Stop::evaluations(EVALUATIONS))
+        .unwrap()
+        .best()
+        .score()
+        .value()
+}
+
+pub fn count_ones(bits: &Bits) -> f64 {
+    bits.count_ones() as f64
+}
+
+pub fn one_max_settings(mixing: Mixing) -> EvolutionBuilder<Bits> {
+    let island =
+        island(BitStrings::new(BITS)).mutation(BitFlip::new(f64::from(MUTATIONS) / BITS as f64));
+    Evolution::builder().island(match mixing {
+        Mixing::Uniform => island.crossover(Uniform::default()),
+        Mixing::OnePoint => island.crossover(OnePoint),
+    })
+}
+
+pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Bits>>) -> f64 {
+    move |seed, meter| run(one_max_settings(mixing), seed, &meter, count_ones)
+}
+
+pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
+    let bounds = Bounds::uniform(DIMENSIONS, -LIMIT..=LIMIT);
+    let mutation = Reset::new(&bounds, f64::from(MUTATIONS) / DIMENSIONS as f64);
+    let island = island(bounds)
+        .crossover(Uniform::default())
+        .mutation(mutation);
+    let settings = Evolution::builder().island(island).minimize();
+    run(settings, seed, &meter, |genes| {
+        problems::rastrigin(genes.iter().copied())
+    })
+}
+
+pub fn tour(seed: u64, meter: Arc<Meter<Permutation>>) -> f64 {
+    let island = island(Permutations::new(CITIES))
+        .mutation(Swap)
+        .mutation_rate(MUTATIONS.into());
+    let settings = Evolution::builder().island(island).minimize();
+    run(settings, seed, &meter, |order| {
+        tour_length(order.iter().copied())
+    })
+}
