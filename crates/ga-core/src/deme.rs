@@ -2,14 +2,19 @@
 
 use std::borrow::Cow;
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::population::{Key, ranks};
 use crate::random::Purpose;
-use crate::score::Key;
+use crate::score::Standing;
 use crate::workers::{Pace, Workers};
 use crate::{Direction, Error, Genome, Individual, Island, Population, Random, Score};
+
+/// These are bred in a row on one thread, which spreads the cost of seeding. Changing it changes every run.
+const BROODS_PER_GENERATOR: usize = 4;
 
 /// Where in a deme a genome lies.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +30,8 @@ pub(crate) struct Deme<G> {
     genomes: Vec<G>,
     scores: Vec<Score>,
     keys: Vec<Key>,
+    /// Whether any score has been infeasible. Until then a key is just the value, as an integer.
+    constrained: bool,
     size: usize,
     offspring: usize,
     direction: Direction,
@@ -32,6 +39,8 @@ pub(crate) struct Deme<G> {
     pub arrivals: Vec<Individual<G>>,
     pub stream: Stream,
     parents: Vec<usize>,
+    /// Whether each child equals its parent.
+    unchanged: Vec<AtomicBool>,
     survivors: Vec<usize>,
     survives: Vec<bool>,
     pace: Pace,
@@ -82,15 +91,33 @@ impl<G> Deme<G> {
         Random::derive(self.stream.key, purpose, index)
     }
 
+    pub fn score(&self, place: Place) -> &Score {
+        match place {
+            Place::Member(index) => &self.scores[index],
+            Place::Probe(index) => &self.probes[index].score,
+            Place::Arrival(index) => &self.arrivals[index].score,
+        }
+    }
+
+    /// Returns the score's standing. Call `rank` after the last of a batch.
     #[inline]
-    pub fn set_score(&mut self, place: Place, score: Score) {
+    pub fn set_score(&mut self, place: Place, score: Score) -> Standing {
+        let standing = score.standing(self.direction);
+        self.constrained |= !score.is_feasible();
         match place {
             Place::Member(index) => {
-                self.keys[index] = score.key(self.direction);
-                self.scores[index] = score;
+                (self.keys[index], self.scores[index]) = (standing as Key, score)
             }
             Place::Probe(index) => self.probes[index].score = score,
             Place::Arrival(index) => self.arrivals[index].score = score,
+        }
+        standing
+    }
+
+    /// Brings the keys in line with the scores.
+    pub fn rank(&mut self) {
+        if self.constrained {
+            self.keys = ranks(&self.scores, self.direction);
         }
     }
 
@@ -125,6 +152,7 @@ impl<G: Genome> Deme<G> {
             genomes,
             scores: vec![Score::UNSCORED; len],
             keys: vec![Key::MAX; len],
+            constrained: false,
             size: island.size,
             offspring,
             direction,
@@ -132,6 +160,7 @@ impl<G: Genome> Deme<G> {
             arrivals: Vec::new(),
             stream,
             parents: Vec::new(),
+            unchanged: (island.size..len).map(|_| AtomicBool::new(false)).collect(),
             survivors: Vec::new(),
             survives: Vec::new(),
             pace: Pace::default(),
@@ -162,49 +191,44 @@ impl<G: Genome> Deme<G> {
             .select(&population, children.len(), &mut rng, &mut self.parents);
         check_choice("selection", &self.parents, children.len(), size)?;
 
-        let (breeder, parents) = (island.breeder(), &self.parents);
+        let (breeder, parents, unchanged) = (island.breeder(), &self.parents, &self.unchanged);
         let brood_size = breeder.brood_size();
+        let litter_size = brood_size * BROODS_PER_GENERATOR;
         let make = |mut start: usize, children: &mut [G], (): &mut ()| {
-            for brood in children.chunks_mut(brood_size) {
-                for (child, &parent) in brood.iter_mut().zip(&parents[start..]) {
+            for litter in children.chunks_mut(litter_size) {
+                let (parents, unchanged) = (&parents[start..], &unchanged[start..]);
+                let mut rng = Random::derive(key, Purpose::Brood, start);
+                for (child, &parent) in litter.iter_mut().zip(parents) {
                     child.clone_from(&population.genomes[parent]);
                 }
-                let mut rng = Random::derive(key, Purpose::Brood, start);
-                breeder.breed(brood, &population, &mut rng);
+                for brood in litter.chunks_mut(brood_size) {
+                    breeder.breed(brood, &population, &mut rng);
+                }
                 if let Some(repair) = &island.repair {
-                    brood
+                    litter
                         .iter_mut()
                         .for_each(|child| repair.mutate(child, &mut rng));
                 }
-                start += brood_size;
+                // Compared here, while both are in the cache.
+                for ((child, &parent), unchanged) in litter.iter().zip(parents).zip(unchanged) {
+                    unchanged.store(*child == population.genomes[parent], Relaxed);
+                }
+                start += litter_size;
             }
             Ok::<(), Infallible>(())
         };
-        let Ok(()) = workers.share(&mut self.pace, children, brood_size, &mut Vec::new(), make);
+        let Ok(()) = workers.share(&mut self.pace, children, litter_size, &mut Vec::new(), make);
         Ok(())
     }
 
-    /// Gives a child that equals a parent that parent's score, if `inherit`, and reports the others.
-    pub fn sort_out_children(
-        &mut self,
-        brood_size: usize,
-        inherit: bool,
-        mut unscored: impl FnMut(Place),
-    ) {
-        let mut children = self.size..self.size + self.offspring;
-        for parents in self.parents.chunks(brood_size) {
-            for child in children.by_ref().take(brood_size) {
-                let genome = &self.genomes[child];
-                match parents
-                    .iter()
-                    .find(|&&parent| inherit && self.genomes[parent] == *genome)
-                {
-                    Some(&parent) => {
-                        self.scores[child] = self.scores[parent].clone();
-                        self.keys[child] = self.keys[parent];
-                    }
-                    None => unscored(Place::Member(child)),
-                }
+    /// Gives a child that equals its parent the parent's score, if `inherit`, and reports the others.
+    pub fn sort_out_children(&mut self, inherit: bool, mut unscored: impl FnMut(Place)) {
+        for (child, &parent) in (self.size..self.size + self.offspring).zip(&self.parents) {
+            if inherit && *self.unchanged[child - self.size].get_mut() {
+                self.scores[child] = self.scores[parent].clone();
+                self.keys[child] = self.keys[parent];
+            } else {
+                unscored(Place::Member(child));
             }
         }
     }
@@ -238,9 +262,16 @@ impl<G: Genome> Deme<G> {
 
     /// Moves the surviving children into the places of the members that did not survive.
     pub fn replace(&mut self) {
-        let vacant = (0..self.size).filter(|&member| !self.survives[member]);
-        let promoted = (self.size..self.survives.len()).filter(|&child| self.survives[child]);
-        for (member, child) in vacant.zip(promoted) {
+        // Lists the members that go and then as many children that stay, without a branch: who
+        // survives is unpredictable.
+        let (movers, mut count) = (&mut self.survivors, 0);
+        movers.resize(self.survives.len(), 0);
+        for (index, &survives) in self.survives.iter().enumerate() {
+            movers[count] = index;
+            count += usize::from(survives == (index >= self.size));
+        }
+        let (vacant, promoted) = movers[..count].split_at(count / 2);
+        for (&member, &child) in vacant.iter().zip(promoted) {
             self.genomes.swap(member, child);
             self.scores.swap(member, child);
             self.keys[member] = self.keys[child];
@@ -249,11 +280,14 @@ impl<G: Genome> Deme<G> {
 
     /// Puts the arrivals in the places of these members.
     pub fn settle_arrivals(&mut self, displaced: &[usize]) {
-        for (arrival, &member) in self.arrivals.drain(..).zip(displaced) {
-            self.keys[member] = arrival.score.key(self.direction);
-            self.scores[member] = arrival.score;
+        for (arrival, &member) in std::mem::take(&mut self.arrivals)
+            .into_iter()
+            .zip(displaced)
+        {
+            self.set_score(Place::Member(member), arrival.score);
             self.genomes[member] = arrival.genome;
         }
+        self.rank();
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::score::Key;
+use crate::score::Standing;
 use crate::{Direction, Genome, Individual, Score};
 
 /// The best distinct genomes seen, best first; of equals, the earliest first.
@@ -6,8 +6,8 @@ pub(crate) struct HallOfFame<G> {
     capacity: usize,
     direction: Direction,
     pub members: Vec<Individual<G>>,
-    /// The key to beat, once the hall is full.
-    bar: Option<Key>,
+    /// The standing to beat, once the hall is full.
+    bar: Option<Standing>,
 }
 
 impl<G: Genome> HallOfFame<G> {
@@ -21,18 +21,23 @@ impl<G: Genome> HallOfFame<G> {
     }
 
     #[inline]
+    pub fn has_room_for(&self, standing: Standing) -> bool {
+        self.bar.is_none_or(|bar| standing < bar)
+    }
+
+    #[inline]
     pub fn offer(&mut self, genome: &G, score: &Score) {
-        let key = score.key(self.direction);
-        if self.bar.is_none_or(|bar| key < bar) {
-            self.admit(genome, score, key);
+        let standing = score.standing(self.direction);
+        if self.has_room_for(standing) {
+            self.admit(genome, score, standing);
         }
     }
 
-    fn admit(&mut self, genome: &G, score: &Score, key: Key) {
+    fn admit(&mut self, genome: &G, score: &Score, standing: Standing) {
         let direction = self.direction;
         let rank = self
             .members
-            .partition_point(|member| member.score.key(direction) <= key);
+            .partition_point(|member| member.score.standing(direction) <= standing);
         match self
             .members
             .iter()
@@ -47,6 +52,6 @@ impl<G: Genome> HallOfFame<G> {
         self.bar = self
             .members
             .get(self.capacity - 1)
-            .map(|last| last.score.key(direction));
+            .map(|last| last.score.standing(direction));
     }
 }

@@ -39,7 +39,7 @@
 //! # Repeatability
 //!
 //! Each island has its own `ChaCha8Rng` stream, which keys a small [`Random`] generator for every
-//! brood and every evaluation, so it does not matter which thread does the work. A run repeats as
+//! few children and every evaluation, so it does not matter which thread does the work. A run repeats as
 //! long as operators and fitness draw only from the generator that they are given, and no rule
 //! stops it by the clock. Operators that call `ln` or `powf` rely on the platform's maths library,
 //! whose last bit may differ between platforms.

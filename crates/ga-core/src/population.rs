@@ -1,8 +1,26 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
 
-use crate::score::Key;
 use crate::{Direction, Error, Score};
+
+/// Orders the individuals of one population; lower is better. Selection and replacement compare
+/// these, which is several times quicker than comparing scores.
+pub(crate) type Key = u64;
+
+/// Keys for scores with any violations: their ranks, with equals sharing one.
+pub(crate) fn ranks(scores: &[Score], direction: Direction) -> Vec<Key> {
+    let mut order: Vec<_> = scores
+        .iter()
+        .map(|score| score.standing(direction))
+        .zip(0..)
+        .collect();
+    order.sort_unstable();
+    let mut keys = vec![0; scores.len()];
+    for (equals, rank) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+        equals.iter().for_each(|&(_, index)| keys[index] = rank);
+    }
+    keys
+}
 
 /// A genome with its score.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,7 +76,7 @@ impl<'a, G> Population<'a, G> {
                 scores.len()
             )));
         }
-        let keys = scores.iter().map(|score| score.key(direction)).collect();
+        let keys = ranks(scores, direction).into();
         Ok(Self {
             genomes,
             scores,
@@ -134,9 +152,9 @@ impl<'a, G> Population<'a, G> {
 
     /// Those that share the best one's constraint violation: the feasible, if there are any.
     pub(crate) fn contenders(&self) -> Vec<usize> {
-        let tier = self.keys[self.best()] >> 64;
+        let tier = self.scores[self.best()].tier();
         (0..self.size())
-            .filter(|&index| self.keys[index] >> 64 == tier)
+            .filter(|&index| self.scores[index].tier() == tier)
             .collect()
     }
 }

@@ -6,7 +6,7 @@ use rand::{Rng, SeedableRng, TryRng};
 /// The generator that operators and noisy fitnesses are given.
 ///
 /// Draw from it through the traits in [`ga_core::rand`](crate::rand). It is xoshiro256++: portable,
-/// cheap enough to seed afresh for each child, and not for cryptography.
+/// cheap enough to seed afresh for each evaluation, and not for cryptography.
 ///
 /// ```
 /// use ga_core::Random;
@@ -64,18 +64,6 @@ impl Random {
     #[inline]
     pub(crate) fn chance(&mut self, probability: f64) -> bool {
         probability >= 1.0 || self.unit() < probability
-    }
-
-    /// Standard normal, by Marsaglia's polar method.
-    #[inline]
-    pub(crate) fn normal(&mut self) -> f64 {
-        loop {
-            let (x, y) = (2.0 * self.unit() - 1.0, 2.0 * self.unit() - 1.0);
-            let square = x * x + y * y;
-            if square < 1.0 {
-                return x * (-2.0 * square.ln() / square).sqrt();
-            }
-        }
     }
 
     /// 64 independent bits, each set with probability `threshold / 2^64`.

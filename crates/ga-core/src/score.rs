@@ -67,8 +67,8 @@ struct Detail {
     cases: Vec<f64>,
 }
 
-/// A score's place in the ranking as one integer; lower is better.
-pub(crate) type Key = u128;
+/// A score's place in the ranking; lower is better.
+pub(crate) type Standing = u128;
 
 impl Score {
     pub(crate) const UNSCORED: Self = Self::new(f64::NAN);
@@ -148,15 +148,16 @@ impl Score {
     /// Whether this score ranks strictly before `other`.
     #[inline]
     pub fn is_better_than(&self, other: &Self, direction: Direction) -> bool {
-        self.key(direction) < other.key(direction)
+        self.standing(direction) < other.standing(direction)
     }
 
     #[inline]
-    pub(crate) fn key(&self, direction: Direction) -> Key {
+    pub(crate) fn standing(&self, direction: Direction) -> Standing {
         if self.is_nan() {
-            return Key::MAX;
+            return Standing::MAX;
         }
-        Key::from(self.violation.to_bits()) << 64 | Key::from(ordered(direction.cost(self.value)))
+        Standing::from(self.violation.to_bits()) << 64
+            | Standing::from(ordered(direction.cost(self.value)))
     }
 
     /// Orders scores by violation alone, with NaN last.

@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use crate::genome::Permutation;
+use crate::genome::{Item, Permutation};
 use crate::{Crossover, Random};
 
 thread_local! {
@@ -11,12 +11,12 @@ thread_local! {
 
 /// Calls `cross` with a uniformly drawn stretch of positions and `rows` spare rows, unless the
 /// parents are equal or of different lengths.
-fn with_stretch(
-    a: &mut Permutation,
-    b: &mut Permutation,
+fn with_stretch<I: Item>(
+    a: &mut Permutation<I>,
+    b: &mut Permutation<I>,
     rows: usize,
     rng: &mut Random,
-    cross: impl FnOnce(&mut [usize], &mut [usize], Range<usize>, &mut [usize]),
+    cross: impl FnOnce(&mut [I], &mut [I], Range<usize>, &mut [usize]),
 ) {
     if a.len() == b.len() && a != b {
         let (start, end) = rng.two_below(a.len() + 1);
@@ -34,8 +34,8 @@ fn with_stretch(
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Order;
 
-impl Crossover<Permutation> for Order {
-    fn cross(&self, a: &mut Permutation, b: &mut Permutation, rng: &mut Random) {
+impl<I: Item> Crossover<Permutation<I>> for Order {
+    fn cross(&self, a: &mut Permutation<I>, b: &mut Permutation<I>, rng: &mut Random) {
         with_stretch(a, b, 3, rng, |a, b, kept, scratch| {
             let (wanted, rest) = scratch.split_at_mut(a.len() + 1);
             let (for_a, for_b) = rest.split_at_mut(a.len() + 1);
@@ -43,17 +43,18 @@ impl Crossover<Permutation> for Order {
             gather(b, a, &kept, wanted, for_b);
             for (child, items) in [(a, for_a), (b, for_b)] {
                 let (after, before) = items.split_at(child.len() - kept.end);
-                child[kept.end..].copy_from_slice(after);
-                child[..kept.start].copy_from_slice(&before[..kept.start]);
+                let write = |(place, &item): (&mut I, &usize)| *place = I::from_index(item);
+                child[kept.end..].iter_mut().zip(after).for_each(write);
+                child[..kept.start].iter_mut().zip(before).for_each(write);
             }
         });
     }
 }
 
 /// Lists the items outside `parent`'s kept stretch in `donor`'s order.
-fn gather(
-    parent: &[usize],
-    donor: &[usize],
+fn gather<I: Item>(
+    parent: &[I],
+    donor: &[I],
     kept: &Range<usize>,
     wanted: &mut [usize],
     items: &mut [usize],
@@ -61,13 +62,13 @@ fn gather(
     wanted.fill(1);
     parent[kept.clone()]
         .iter()
-        .for_each(|&item| wanted[item] = 0);
+        .for_each(|&item| wanted[item.index()] = 0);
     let mut count = 0;
     for part in [&donor[kept.end..], &donor[..kept.end]] {
         // Without a branch: an unwanted item is overwritten by the next.
         for &item in part {
-            items[count] = item;
-            count += wanted[item];
+            items[count] = item.index();
+            count += wanted[item.index()];
         }
     }
 }
@@ -79,26 +80,38 @@ fn gather(
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PartiallyMapped;
 
-impl Crossover<Permutation> for PartiallyMapped {
-    fn cross(&self, a: &mut Permutation, b: &mut Permutation, rng: &mut Random) {
+impl<I: Item> Crossover<Permutation<I>> for PartiallyMapped {
+    fn cross(&self, a: &mut Permutation<I>, b: &mut Permutation<I>, rng: &mut Random) {
         with_stretch(a, b, 2, rng, |a, b, stretch, scratch| {
             let (positions, rest) = scratch.split_at_mut(a.len());
             let from_a = &mut rest[..stretch.len()];
-            from_a.copy_from_slice(&a[stretch.clone()]);
-            implant(a, stretch.start, &b[stretch.clone()], positions);
-            implant(b, stretch.start, from_a, positions);
+            for (copy, item) in from_a.iter_mut().zip(&a[stretch.clone()]) {
+                *copy = item.index();
+            }
+            implant(
+                a,
+                stretch.start,
+                b[stretch.clone()].iter().map(|item| item.index()),
+                positions,
+            );
+            implant(b, stretch.start, from_a.iter().copied(), positions);
         });
     }
 }
 
 /// Brings `items` to the positions from `start` on, by swaps.
-fn implant(child: &mut [usize], start: usize, items: &[usize], positions: &mut [usize]) {
+fn implant<I: Item>(
+    child: &mut [I],
+    start: usize,
+    items: impl Iterator<Item = usize>,
+    positions: &mut [usize],
+) {
     for (position, &item) in child.iter().enumerate() {
-        positions[item] = position;
+        positions[item.index()] = position;
     }
-    for (target, &item) in (start..).zip(items) {
+    for (target, item) in (start..).zip(items) {
         let source = positions[item];
-        positions[child[target]] = source;
+        positions[child[target].index()] = source;
         child.swap(source, target);
     }
 }

@@ -168,6 +168,7 @@ impl<G: Genome> EvolutionBuilder<G> {
             for (index, score) in scores.into_iter().enumerate() {
                 deme.set_score(Place::Member(index), score);
             }
+            deme.rank();
             demes.push(deme);
         }
 

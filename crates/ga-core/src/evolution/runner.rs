@@ -85,7 +85,7 @@ impl<G: Genome> Evolution<G> {
                 });
             }
             scores.clear();
-            scores.resize(self.ask().map_err(Error::widen)?.len(), Score::UNSCORED);
+            scores.resize_with(self.ask().map_err(Error::widen)?.len(), || Score::UNSCORED);
             let (batch, interruptible) = (self.batch(), self.stage != Stage::Founders);
             let evaluate = |mut start: usize, scores: &mut [Score], scratch: &mut F::Scratch| {
                 if interruptible && let Some(reason) = stop.interrupts(&|| clock.elapsed()) {
@@ -108,7 +108,7 @@ impl<G: Genome> Evolution<G> {
                 Err(Halt::Failed(error)) => return Err(Error::Fitness(error)),
                 Err(Halt::Interrupted(interruption)) => reason = Some(interruption),
                 Ok(()) => {
-                    if self.accept(&scores).map_err(Error::widen)? {
+                    if self.accept(&mut scores).map_err(Error::widen)? {
                         observer.observe(self);
                         reason = stop.check(&self.progress());
                     }

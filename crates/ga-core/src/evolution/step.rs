@@ -2,7 +2,8 @@
 
 use super::{Evolution, Stage};
 use crate::batch::Pending;
-use crate::deme::Place;
+use crate::deme::{Deme, Place};
+use crate::score::Standing;
 use crate::{Batch, Error, Genome, Individual, Score};
 
 impl<G: Genome> Evolution<G> {
@@ -62,7 +63,7 @@ impl<G: Genome> Evolution<G> {
             return Err(Error::Contract("`tell` was called without `ask`".into()));
         }
         let wanted = self.pending.len();
-        let scores: Vec<Score> = scores
+        let mut scores: Vec<Score> = scores
             .into_iter()
             .take(wanted + 1)
             .map(Into::into)
@@ -77,7 +78,7 @@ impl<G: Genome> Evolution<G> {
                 "`tell` needs {wanted} scores, but got {got}"
             )));
         }
-        self.accept(&scores).map(drop)
+        self.accept(&mut scores).map(drop)
     }
 
     pub(super) fn batch(&self) -> Batch<'_, G> {
@@ -117,7 +118,7 @@ impl<G: Genome> Evolution<G> {
             deme.arrivals.clear();
             deme.breed(settings, generation, &self.workers)?;
             let queue = |place| self.pending.push(Pending { island, place });
-            deme.sort_out_children(settings.breeder().brood_size(), inherit, queue);
+            deme.sort_out_children(inherit, queue);
         }
         if let Some(migration) = &self.migration {
             migration.depart(
@@ -133,7 +134,7 @@ impl<G: Genome> Evolution<G> {
                 let deme = &mut self.demes[island];
                 let known = cache.get(deme.genome(place));
                 known
-                    .inspect(|&score| deme.set_score(place, score.clone()))
+                    .map(|score| deme.set_score(place, score.clone()))
                     .is_none()
             });
         }
@@ -141,10 +142,12 @@ impl<G: Genome> Evolution<G> {
     }
 
     /// Takes one score for each pending genome, and says whether that completed a generation.
-    pub(super) fn accept(&mut self, scores: &[Score]) -> Result<bool, Error> {
-        for (entry, score) in self.pending.iter().zip(scores) {
-            self.demes[entry.island].set_score(entry.place, score.clone());
+    pub(super) fn accept(&mut self, scores: &mut Vec<Score>) -> Result<bool, Error> {
+        let mut lowest = Standing::MAX;
+        for (entry, score) in self.pending.iter().zip(scores.drain(..)) {
+            lowest = lowest.min(self.demes[entry.island].set_score(entry.place, score));
         }
+        self.demes.iter_mut().for_each(Deme::rank);
         let completed = self.stage != Stage::Probes;
         if self.stage == Stage::Children {
             for (settings, deme) in self.islands.iter().zip(&mut self.demes) {
@@ -152,7 +155,7 @@ impl<G: Genome> Evolution<G> {
             }
         }
         if completed {
-            self.record(scores);
+            self.record(lowest);
             self.advance();
         }
         self.stage = if completed {
@@ -165,28 +168,35 @@ impl<G: Genome> Evolution<G> {
     }
 
     /// Shows the newly scored to the hall of fame, the archive, the cache and the counters.
-    fn record(&mut self, scores: &[Score]) {
-        let best_key = |evolution: &Self| {
+    /// `lowest` is the best of their standings.
+    fn record(&mut self, lowest: Standing) {
+        let best_standing = |evolution: &Self| {
             evolution
                 .best()
-                .map(|best| best.score.key(evolution.direction))
+                .map(|best| best.score.standing(evolution.direction))
         };
-        let before = best_key(self);
-        for (genome, score) in Batch::new(&self.demes, &self.pending).iter().zip(scores) {
-            self.hall_of_fame.offer(genome, score);
-            if let Some(archive) = &mut self.archive {
-                archive.offer(genome, score);
-            }
-            if let Some(cache) = &mut self.cache {
-                cache.insert(genome, score);
-            }
+        let before = best_standing(self);
+        let scored = self.pending.iter().map(|entry| {
+            let deme = &self.demes[entry.island];
+            (deme.genome(entry.place), deme.score(entry.place))
+        });
+        if self.hall_of_fame.has_room_for(lowest) {
+            scored
+                .clone()
+                .for_each(|(genome, score)| self.hall_of_fame.offer(genome, score));
         }
         if let Some(archive) = &mut self.archive {
+            scored
+                .clone()
+                .for_each(|(genome, score)| archive.offer(genome, score));
             archive.prune();
         }
-        let improved = best_key(self) != before;
+        if let Some(cache) = &mut self.cache {
+            scored.for_each(|(genome, score)| cache.insert(genome, score));
+        }
+        let improved = best_standing(self) != before;
         let probes: usize = self.demes.iter().map(|deme| deme.probes.len()).sum();
-        let evaluated = (scores.len() + probes) as u64;
+        let evaluated = (self.pending.len() + probes) as u64;
         let counts = &mut self.counts;
         counts.evaluations += evaluated;
         counts.stalled = if improved { 0 } else { counts.stalled + 1 };

@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | [`Bits`] | [`BitStrings`] | `OnePoint`, `NPoint`, `Uniform` | `BitFlip` |
 //! | `Vec<f64>`, `Vec<i64>`, … | [`Bounds`] | those, `Blend`, `SimulatedBinary` | `Gaussian`, `Polynomial`, `Reset` |
-//! | [`Permutation`] | [`Permutations`] | `Order`, `PartiallyMapped` | `Swap`, `Inversion` |
+//! | [`Permutation`] | [`Permutations`] | `Order`, `PartiallyMapped` | `Swap`, `Inversion`, `ShortInversion` |
 //! | `Vec<T>` of any length | [`Sequences`] | `Splice`, and the first three | `Insert`, `Delete`, `Substitute`, `Swap`, `Inversion` |
 //! | a tuple of genomes | a tuple of spaces | a tuple of crossovers | a tuple of mutations |
 //! | your own type | a closure | a closure | a closure |
@@ -19,7 +19,7 @@ pub use bits::{BitStrings, Bits};
 pub(crate) use bits::{low_bits, set_bits};
 pub(crate) use bounds::Limits;
 pub use bounds::{Bounds, Number};
-pub use permutation::{Permutation, Permutations};
+pub use permutation::{Item, Permutation, Permutations};
 pub use sequence::Sequences;
 
 use crate::{Error, Random};

@@ -1,35 +1,81 @@
+use std::fmt::Debug;
+use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
 use rand::seq::SliceRandom;
 
-use crate::error::require_some;
+use crate::error::{require, require_some};
 use crate::{Error, Initializer, Random};
+
+/// What a [`Permutation`] holds its numbers as: `usize`, `u32`, `u16` or `u8`.
+pub trait Item: sealed::Item + Copy + Eq + Debug + Send + Sync + 'static {}
+
+mod sealed {
+    pub trait Item {
+        const LAST: usize;
+        fn index(self) -> usize;
+        fn from_index(index: usize) -> Self;
+    }
+}
+
+macro_rules! items {
+    ($($item:ty),*) => {$(
+        impl Item for $item {}
+
+        impl sealed::Item for $item {
+            const LAST: usize = Self::MAX as usize;
+
+            #[inline]
+            fn index(self) -> usize {
+                self as usize
+            }
+
+            #[inline]
+            fn from_index(index: usize) -> Self {
+                index as Self
+            }
+        }
+    )*};
+}
+
+items!(u8, u16, u32, usize);
 
 /// An order of the numbers `0..n`. It reads as a slice.
 ///
 /// ```
 /// use ga_core::genome::Permutation;
 ///
-/// let mut tour = Permutation::try_from(vec![2, 0, 1])?;
+/// let mut tour = Permutation::new(vec![2, 0, 1])?;
 /// tour.swap(0, 2);
 /// assert_eq!(*tour, [1, 0, 2]);
-/// assert!(Permutation::try_from(vec![1, 1]).is_err());
+/// assert!(Permutation::new(vec![1, 1]).is_err());
 /// # Ok::<(), ga_core::Error>(())
 /// ```
 #[derive(Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(try_from = "Vec<usize>", into = "Vec<usize>")
+    serde(try_from = "Vec<I>", into = "Vec<I>")
 )]
-pub struct Permutation(pub(crate) Vec<usize>);
+pub struct Permutation<I: Item = usize>(pub(crate) Vec<I>);
 
 impl Permutation {
+    /// The numbers in this order. For another [`Item`] type, use `try_from`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Setting`] if a number is repeated or not below the length.
+    pub fn new(items: Vec<usize>) -> Result<Self, Error> {
+        items.try_into()
+    }
+
     /// `0..len` in rising order.
     pub fn identity(len: usize) -> Self {
         Self((0..len).collect())
     }
+}
 
+impl<I: Item> Permutation<I> {
     /// Exchanges the items at two positions.
     ///
     /// # Panics
@@ -49,7 +95,7 @@ impl Permutation {
     }
 }
 
-impl Clone for Permutation {
+impl<I: Item> Clone for Permutation<I> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
@@ -60,64 +106,84 @@ impl Clone for Permutation {
     }
 }
 
-impl Deref for Permutation {
-    type Target = [usize];
+impl<I: Item> Deref for Permutation<I> {
+    type Target = [I];
 
     #[inline]
-    fn deref(&self) -> &[usize] {
+    fn deref(&self) -> &[I] {
         &self.0
     }
 }
 
-impl TryFrom<Vec<usize>> for Permutation {
+impl<I: Item> TryFrom<Vec<I>> for Permutation<I> {
     type Error = Error;
 
-    fn try_from(items: Vec<usize>) -> Result<Self, Error> {
+    fn try_from(items: Vec<I>) -> Result<Self, Error> {
         let mut missing = vec![true; items.len()];
         match items
             .iter()
-            .find(|&&item| !missing.get_mut(item).is_some_and(std::mem::take))
+            .find(|item| !missing.get_mut(item.index()).is_some_and(std::mem::take))
         {
             None => Ok(Self(items)),
             Some(item) => Err(Error::setting(
                 "permutation",
-                format!("{item} is repeated or not below {}", items.len()),
+                format!("{item:?} is repeated or not below {}", items.len()),
             )),
         }
     }
 }
 
-impl From<Permutation> for Vec<usize> {
-    fn from(permutation: Permutation) -> Self {
+impl<I: Item> From<Permutation<I>> for Vec<I> {
+    fn from(permutation: Permutation<I>) -> Self {
         permutation.0
     }
 }
 
 /// Every [`Permutation`] of one length, each as likely as another.
 #[derive(Clone, Copy, Debug)]
-pub struct Permutations {
+pub struct Permutations<I = usize> {
     len: usize,
+    item: PhantomData<I>,
 }
 
 impl Permutations {
     /// The orders of `0..len`.
     pub fn new(len: usize) -> Self {
-        Self { len }
+        Self::narrow(len)
     }
 }
 
-impl Initializer<Permutation> for Permutations {
-    fn generate(&self, rng: &mut Random) -> Permutation {
-        let mut permutation = Permutation::identity(self.len);
-        permutation.0.shuffle(rng);
-        permutation
+impl<I: Item> Permutations<I> {
+    /// The orders of `0..len` in a smaller integer, which is quicker to copy and compare:
+    /// `Permutations::<u8>::narrow(100)`.
+    pub fn narrow(len: usize) -> Self {
+        Self {
+            len,
+            item: PhantomData,
+        }
+    }
+}
+
+impl<I: Item> Initializer<Permutation<I>> for Permutations<I> {
+    fn generate(&self, rng: &mut Random) -> Permutation<I> {
+        // The cap keeps it a permutation even with a length that `validate` refuses.
+        let mut items: Vec<I> = (0..self.len.min(I::LAST.saturating_add(1)))
+            .map(I::from_index)
+            .collect();
+        items.shuffle(rng);
+        Permutation(items)
     }
 
-    fn admits(&self, genome: &Permutation) -> bool {
+    fn admits(&self, genome: &Permutation<I>) -> bool {
         genome.len() == self.len
     }
 
     fn validate(&self) -> Result<(), Error> {
-        require_some("len", self.len)
+        require_some("len", self.len)?;
+        require(
+            self.len - 1 <= I::LAST,
+            "len",
+            "is too long for the item type",
+        )
     }
 }

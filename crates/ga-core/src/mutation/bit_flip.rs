@@ -1,18 +1,18 @@
-use super::sites::Sites;
+use super::rate::{Rate, Sites};
 use crate::genome::Bits;
 use crate::{Error, Mutation, Random};
 
-/// Inverts each bit independently.
+/// Inverts bits.
 #[derive(Clone, Copy, Debug)]
 pub struct BitFlip {
     sites: Sites,
 }
 
 impl BitFlip {
-    /// Inverts each bit with probability `rate`; one over the length is usual.
-    pub fn new(rate: f64) -> Self {
+    /// Inverts bits at this [`Rate`].
+    pub fn new(rate: impl Into<Rate>) -> Self {
         Self {
-            sites: Sites::new(rate),
+            sites: Sites::new(rate.into()),
         }
     }
 }

@@ -3,14 +3,15 @@
 mod bit_flip;
 mod numeric;
 mod one_of;
+mod rate;
 mod reorder;
 mod sequence;
-mod sites;
 
 pub use bit_flip::BitFlip;
 pub use numeric::{Gaussian, Polynomial, Reset};
 pub use one_of::OneOf;
-pub use reorder::{Inversion, Swap};
+pub use rate::Rate;
+pub use reorder::{Inversion, ShortInversion, Swap};
 pub use sequence::{Delete, Insert, Substitute};
 
 use crate::{Error, Random};

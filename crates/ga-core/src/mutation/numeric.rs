@@ -1,4 +1,7 @@
-use super::sites::Sites;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::rate::{Rate, Sites};
 use crate::error::require_non_negative;
 use crate::genome::{Bounds, Limits, Number};
 use crate::{Error, Initializer, Mutation, Random};
@@ -11,10 +14,10 @@ struct Genes<T> {
 }
 
 impl<T: Number> Genes<T> {
-    fn new(bounds: &Bounds<T>, rate: f64) -> Self {
+    fn new(bounds: &Bounds<T>, rate: impl Into<Rate>) -> Self {
         Self {
             bounds: bounds.clone(),
-            sites: Sites::new(rate),
+            sites: Sites::new(rate.into()),
         }
     }
 
@@ -46,9 +49,9 @@ pub struct Gaussian<T> {
 }
 
 impl<T: Number> Gaussian<T> {
-    /// Changes each gene with probability `rate`. The standard deviation is `sigma` times the
+    /// Changes genes at this [`Rate`]. The standard deviation is `sigma` times the
     /// width of the gene's range.
-    pub fn new(bounds: &Bounds<T>, rate: f64, sigma: f64) -> Self {
+    pub fn new(bounds: &Bounds<T>, rate: impl Into<Rate>, sigma: f64) -> Self {
         Self {
             genes: Genes::new(bounds, rate),
             sigma,
@@ -59,7 +62,8 @@ impl<T: Number> Gaussian<T> {
 impl<T: Number> Mutation<Vec<T>> for Gaussian<T> {
     fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
         self.genes.change(genome, rng, |gene, limits, rng| {
-            limits.fit(gene + rng.normal() * self.sigma * limits.width())
+            let noise: f64 = rng.sample(StandardNormal);
+            limits.fit(gene + noise * (self.sigma * limits.width()))
         });
     }
 
@@ -78,9 +82,9 @@ pub struct Polynomial<T> {
 }
 
 impl<T: Number> Polynomial<T> {
-    /// Changes each gene with probability `rate`. A larger distribution index `eta` makes smaller
+    /// Changes genes at this [`Rate`]. A larger distribution index `eta` makes smaller
     /// steps; 20 is usual.
-    pub fn new(bounds: &Bounds<T>, rate: f64, eta: f64) -> Self {
+    pub fn new(bounds: &Bounds<T>, rate: impl Into<Rate>, eta: f64) -> Self {
         Self {
             genes: Genes::new(bounds, rate),
             eta,
@@ -121,8 +125,8 @@ pub struct Reset<T> {
 }
 
 impl<T: Number> Reset<T> {
-    /// Redraws each gene with probability `rate`.
-    pub fn new(bounds: &Bounds<T>, rate: f64) -> Self {
+    /// Redraws genes at this [`Rate`].
+    pub fn new(bounds: &Bounds<T>, rate: impl Into<Rate>) -> Self {
         Self {
             genes: Genes::new(bounds, rate),
         }

@@ -1,4 +1,4 @@
-use crate::genome::Permutation;
+use crate::genome::{Item, Permutation};
 use crate::{Mutation, Random};
 
 /// Exchanges the genes at two different positions, drawn uniformly.
@@ -14,8 +14,8 @@ impl<T> Mutation<Vec<T>> for Swap {
     }
 }
 
-impl Mutation<Permutation> for Swap {
-    fn mutate(&self, genome: &mut Permutation, rng: &mut Random) {
+impl<I: Item> Mutation<Permutation<I>> for Swap {
+    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
         self.mutate(&mut genome.0, rng);
     }
 }
@@ -33,8 +33,31 @@ impl<T> Mutation<Vec<T>> for Inversion {
     }
 }
 
-impl Mutation<Permutation> for Inversion {
-    fn mutate(&self, genome: &mut Permutation, rng: &mut Random) {
+impl<I: Item> Mutation<Permutation<I>> for Inversion {
+    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
+        self.mutate(&mut genome.0, rng);
+    }
+}
+
+/// Reverses a stretch that is more often short than long, which helps once an order is fairly good.
+///
+/// Of `n` genes it takes `2 + ⌊(n - 1)u³⌋`, for a uniform `u`, at a uniformly drawn place.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ShortInversion;
+
+impl<T> Mutation<Vec<T>> for ShortInversion {
+    fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
+        if let Some(spare) = genome.len().checked_sub(2) {
+            let u = rng.unit();
+            let extra = (((spare + 1) as f64 * (u * u * u)) as u32 as usize).min(spare);
+            let start = rng.below(spare - extra + 1);
+            genome[start..start + 2 + extra].reverse();
+        }
+    }
+}
+
+impl<I: Item> Mutation<Permutation<I>> for ShortInversion {
+    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
         self.mutate(&mut genome.0, rng);
     }
 }

@@ -1,7 +1,5 @@
-use std::cmp::Reverse;
-
 use crate::error::{require, require_some};
-use crate::score::Key;
+use crate::population::Key;
 use crate::{Error, Population, Random, Replacement};
 
 /// Children replace everyone but the elites.
@@ -118,16 +116,24 @@ fn admit_all_children<G>(pool: &Population<'_, G>, size: usize, survivors: &mut 
 
 /// Fills `best` with the indices of the `count` lowest keys; of equals, the latest.
 fn keep_best(keys: &[Key], count: usize, best: &mut Vec<usize>) {
-    let rank = |&index: &usize| (keys[index], Reverse(index));
     match count {
         0 => {}
         1 => best.extend((0..keys.len()).rev().min_by_key(|&index| keys[index])),
+        _ if count >= keys.len() => best.extend(0..keys.len()),
         _ => {
-            best.extend(0..keys.len());
-            if count < keys.len() {
-                best.select_nth_unstable_by_key(count, rank);
-                best.truncate(count);
+            let mut partitioned = keys.to_vec();
+            let (lower, &mut bar, _) = partitioned.select_nth_unstable(count - 1);
+            let mut ties_wanted = count - lower.iter().filter(|&&key| key < bar).count();
+            // Without a branch, since who passes is unpredictable: a loser is overwritten by the next.
+            best.resize(count + 1, 0);
+            let mut kept = 0;
+            for (index, &key) in keys.iter().enumerate().rev() {
+                let wanted_tie = usize::from(key == bar) & usize::from(ties_wanted > 0);
+                best[kept] = index;
+                kept += usize::from(key < bar) + wanted_tie;
+                ties_wanted -= wanted_tie;
             }
+            best.truncate(count);
         }
     }
 }

@@ -1,6 +1,8 @@
 use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 
+use rand::Rng;
+
 use crate::error::require_some;
 use crate::pareto::{crowding_distances, fronts};
 use crate::score::ordered;
@@ -43,14 +45,36 @@ fn hold<K: Ord + Copy>(
     rng: &mut Random,
     chosen: &mut Vec<usize>,
 ) {
-    chosen.extend((0..count).map(|_| {
-        let mut winner = rng.below(keys.len());
-        for _ in 1..size {
-            let rival = rng.below(keys.len());
-            winner = select_unpredictable(keys[rival] < keys[winner], rival, winner);
-        }
-        winner
+    // A constant size lets the compiler unroll the loop.
+    chosen.extend((0..count).map(|_| match size {
+        2 => winner(keys, 2, rng),
+        3 => winner(keys, 3, rng),
+        4 => winner(keys, 4, rng),
+        _ => winner(keys, size, rng),
     }));
+}
+
+#[inline(always)]
+fn winner<K: Ord + Copy>(keys: &[K], size: usize, rng: &mut Random) -> usize {
+    let mut draw = 0;
+    let mut pick = |number: usize| {
+        // Among up to 1,024, four picks use no more than 40 bits of one draw.
+        if number.is_multiple_of(4) || keys.len() > 1024 {
+            draw = rng.next_u64();
+        }
+        let product = u128::from(draw) * keys.len() as u128;
+        draw = product as u64;
+        (product >> 64) as usize
+    };
+    let mut winner = pick(0);
+    let mut best = keys[winner];
+    for number in 1..size {
+        let rival = pick(number);
+        let wins = keys[rival] < best;
+        winner = select_unpredictable(wins, rival, winner);
+        best = select_unpredictable(wins, keys[rival], best);
+    }
+    winner
 }
 
 /// NSGA-II's tournament of two: the earlier Pareto front wins, and then the less crowded.

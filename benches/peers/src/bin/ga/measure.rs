@@ -5,10 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use crate::problems::{EVALUATIONS, SEEDS};
-
-/// Few enough to stay in the cache, as a population does.
-const SAMPLES: u64 = 250;
+use crate::problems::{EVALUATIONS, POPULATION, SEEDS};
 
 /// Counts one run's fitness calls, the same way for every library.
 #[derive(Debug)]
@@ -36,7 +33,7 @@ impl<G: Clone> Meter<G> {
             self.spent.store(true, Relaxed);
         }
         if let Some(samples) = &self.samples
-            && calls.is_multiple_of(EVALUATIONS / SAMPLES)
+            
         {
             samples.lock().unwrap().push(genome.clone());
         }
@@ -69,26 +66,26 @@ pub type Entrant = Box<dyn Fn(u64) -> Figures>;
 
 /// `run` returns the best fitness that it found.
 ///
-/// What a fitness call costs depends on the genome (`cos` is quicker near 0), so it is timed on
-/// genomes from all through a run, which also warms the library up.
+/// What a fitness call costs depends on the genome and on those before it (`cos` branches), so it
+/// is timed by replaying the calls of an extra run, which also warms the library up.
 pub fn entrant<G: Clone + 'static>(
     name: &'static str,
     run: impl Fn(u64, Arc<Meter<G>>) -> f64 + 'static,
     fitness: impl Fn(&G) -> f64 + 'static,
 ) -> Entrant {
     let sampler = Meter::new(true);
-    run(0, Arc::clone(&sampler));
+    run(SEEDS, Arc::clone(&sampler));
     let samples = sampler.samples.as_ref().unwrap().lock().unwrap().clone();
     Box::new(move |seed| {
         let meter = Meter::new(false);
         let (nanos, best) = timed(|| run(seed, Arc::clone(&meter)));
         let evaluations = meter.calls.load(Relaxed) as f64;
-        let pass = || {
-            samples
-                .iter()
-                .for_each(|genome| _ = black_box(fitness(black_box(genome))))
+        let replay = |generation: &[G]| {
+            // Copying brings the genomes into the cache, where a run has them.
+            let generation = generation.to_vec();
+            timed(|| generation.iter().for_each(|genome| _ = black_box(fitness(black_box(genome))))).0
         };
-        let bare = median((0..21).map(|_| timed(pass).0)) / samples.len() as f64;
+        let bare = samples.chunks(POPULATION).map(replay).sum::<f64>() / samples.len() as f64;
         Figures {
             name,
             per_evaluation: nanos / evaluations,

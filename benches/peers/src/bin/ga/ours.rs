@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ga_core::crossover::{OnePoint, Uniform};
 use ga_core::genome::{BitStrings, Bits, Bounds, Permutation, Permutations};
-use ga_core::mutation::{BitFlip, Reset, Swap};
+use ga_core::mutation::{BitFlip, Gaussian, ShortInversion, Rate};
 use ga_core::replacement::MuPlusLambda;
 use ga_core::selection::Tournament;
 use ga_core::{Evolution, EvolutionBuilder, Genome, Initializer, Island, Stop};
@@ -17,7 +17,8 @@ fn island<G: Genome>(initializer: impl Initializer<G> + 'static) -> Island<G> {
         .population(POPULATION)
         .selection(Tournament::new(TOURNAMENT))
         .crossover_rate(CROSSOVER_RATE.into())
-        .replacement(MuPlusLambda::new(CHILDREN))
+        .mutation_rate(MUTATION_RATE.into())
+.replacement(MuPlusLambda::new(CHILDREN))
 }
 
 fn run<G: Genome>(
@@ -45,7 +46,7 @@ pub fn count_ones(bits: &Bits) -> f64 {
 
 pub fn one_max_settings(mixing: Mixing) -> EvolutionBuilder<Bits> {
     let island =
-        island(BitStrings::new(BITS)).mutation(BitFlip::new(f64::from(MUTATIONS) / BITS as f64));
+        island(BitStrings::new(BITS)).mutation(BitFlip::new(Rate::OneGene));
     Evolution::builder().island(match mixing {
         Mixing::Uniform => island.crossover(Uniform::default()),
         Mixing::OnePoint => island.crossover(OnePoint),
@@ -58,7 +59,7 @@ pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Bits>>) -> f64 {
 
 pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
     let bounds = Bounds::uniform(DIMENSIONS, -LIMIT..=LIMIT);
-    let mutation = Reset::new(&bounds, f64::from(MUTATIONS) / DIMENSIONS as f64);
+    let mutation = Gaussian::new(&bounds, Rate::OneGene, f64::from(STEP / (2.0 * LIMIT)));
     let island = island(bounds)
         .crossover(Uniform::default())
         .mutation(mutation);
@@ -68,10 +69,11 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
     })
 }
 
-pub fn tour(seed: u64, meter: Arc<Meter<Permutation>>) -> f64 {
-    let island = island(Permutations::new(CITIES))
-        .mutation(Swap)
-        .mutation_rate(MUTATIONS.into());
+/// `radiate`'s inversion also favours short stretches.
+pub fn tour(seed: u64, meter: Arc<Meter<Permutation<u8>>>) -> f64 {
+    let island = island(Permutations::narrow(CITIES))
+        .mutation(ShortInversion)
+        ;
     let settings = Evolution::builder().island(island).minimize();
     run(settings, seed, &meter, |order| {
         tour_length(order.iter().copied())

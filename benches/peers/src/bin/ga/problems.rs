@@ -1,7 +1,8 @@
 //! The problems, and the settings that all three libraries share.
 //!
 //! The settings are those that `genetic_algorithm`'s guide recommends, since it offers the fewest
-//! operators: in each generation 70 children compete with the 100 parents.
+//! operators: in each generation 70 children compete with the 100 parents, and a mutated child has one gene
+//! changed (in `radiate`, one on average) or one move made in its tour.
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -15,12 +16,15 @@ pub const POPULATION: usize = 100;
 pub const CHILDREN: usize = 70;
 pub const TOURNAMENT: usize = 4;
 pub const CROSSOVER_RATE: f32 = 0.8;
-/// The mean number of genes changed, or pairs swapped, in a child.
-pub const MUTATIONS: f32 = 0.8;
+
+/// The share of children that are mutated.
+pub const MUTATION_RATE: f32 = 0.8;
 
 pub const BITS: usize = 1000;
 pub const DIMENSIONS: usize = 30;
 pub const LIMIT: f32 = 5.12;
+/// The standard deviation of a change to a real gene.
+pub const STEP: f32 = 1.0;
 pub const CITIES: usize = 100;
 
 /// The crossover for OneMax.
@@ -50,7 +54,8 @@ static DISTANCES: LazyLock<Vec<[f32; CITIES]>> = LazyLock::new(|| {
 });
 
 #[inline]
-pub fn tour_length(mut order: impl Iterator<Item = usize>) -> f64 {
+pub fn tour_length(order: impl Iterator<Item = impl Into<usize>>) -> f64 {
+let mut order = order.map(Into::into);
     let distances = DISTANCES.as_slice();
     let first = order.next().unwrap();
     let (length, last) = order.fold((0.0, first), |(length, from), to| {

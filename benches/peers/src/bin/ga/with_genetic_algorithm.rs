@@ -57,7 +57,7 @@ fn run<G: EvolveGenotype>(
         .with_fitness_ordering(ordering)
         .with_select(SelectTournament::new(0.5, 0.02, TOURNAMENT))
         .with_crossover(crossover)
-        .with_mutate(MutateSingleGene::new(MUTATIONS))
+        .with_mutate(MutateSingleGene::new(MUTATION_RATE))
         .with_rng_seed_from_u64(seed)
         .call()
         .unwrap();
@@ -102,10 +102,11 @@ pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Vec<bool>>>) -> f64 {
     }
 }
 
+/// It has no Gaussian, so it gets a uniform step with the same deviation.
 pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
     let genotype = RangeGenotype::builder()
         .with_genes_size(DIMENSIONS)
-        .with_allele_range(-LIMIT..=LIMIT);
+        .with_allele_range(-LIMIT..=LIMIT).with_mutation_type(MutationType::Range(STEP * 3.0_f32.sqrt()));
     let genotype = genotype.with_genes_hashing(false).build().unwrap();
     let crossover = CrossoverUniform::new(SELECTION_RATE, CROSSOVER_RATE);
     run(
@@ -118,13 +119,13 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
     )
 }
 
-pub fn tour_length(order: &[usize]) -> f64 {
+pub fn tour_length(order: &[u8]) -> f64 {
     problems::tour_length(order.iter().copied())
 }
 
-/// It has no crossover for permutations, so all three libraries only swap.
-pub fn tour(seed: u64, meter: Arc<Meter<Vec<usize>>>) -> f64 {
-    let genotype = UniqueGenotype::builder().with_allele_list((0..CITIES).collect());
+/// It has no crossover for permutations, so no library crosses tours; and no inversion, so it swaps.
+pub fn tour(seed: u64, meter: Arc<Meter<Vec<u8>>>) -> f64 {
+    let genotype = UniqueGenotype::builder().with_allele_list((0..CITIES as u8).collect());
     let genotype = genotype.with_genes_hashing(false).build().unwrap();
     run(
         genotype,

@@ -53,7 +53,7 @@ pub fn count_ones(genotype: &Genotype<BitChromosome>) -> f64 {
 pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Genotype<BitChromosome>>>) -> f64 {
     move |seed, meter| {
         let settings = GeneticEngine::builder().codec(BitCodec::vector(BITS));
-        let mutator = BitFlipMutator::new(MUTATIONS / BITS as f32);
+        let mutator = BitFlipMutator::new(MUTATION_RATE / BITS as f32);
         let alterers = match mixing {
             // Its one rate is both the share of parents crossed and the share of genes exchanged.
             Mixing::Uniform => alters![UniformCrossover::new(0.5), mutator],
@@ -67,13 +67,14 @@ pub fn rastrigin_value(genotype: &Genotype<FloatChromosome<f32>>) -> f64 {
     problems::rastrigin(genotype[0].as_slice().iter().map(|gene| *gene.allele()))
 }
 
+/// The deviation of its Gaussian is fixed, so it gets a uniform step with the right one.
 pub fn rastrigin(seed: u64, meter: Arc<Meter<Genotype<FloatChromosome<f32>>>>) -> f64 {
     let settings = GeneticEngine::builder()
         .codec(FloatCodec::vector(DIMENSIONS, -LIMIT..LIMIT))
         .minimizing()
         .alter(alters![
             UniformCrossover::new(0.5),
-            UniformMutator::new(MUTATIONS / DIMENSIONS as f32)
+            JitterMutator::new(MUTATION_RATE / DIMENSIONS as f32, STEP * 3.0_f32.sqrt())
         ]);
     run(settings, seed, meter, rastrigin_value)
 }
@@ -86,6 +87,6 @@ pub fn tour(seed: u64, meter: Arc<Meter<Genotype<Tour>>>) -> f64 {
     let settings = GeneticEngine::<Tour, Vec<usize>>::builder()
         .codec(PermutationCodec::new((0..CITIES).collect()))
         .minimizing()
-        .alter(alters![SwapMutator::new(MUTATIONS / CITIES as f32)]);
+        .alter(alters![InversionMutator::new(MUTATION_RATE)]);
     run(settings, seed, meter, tour_length)
 }

@@ -1,0 +1,119 @@
+#![cfg(feature = "json")]
+
+use std::fs;
+
+use ga_core::genome::{BitStrings, Bits, Permutation};
+use ga_core::mutation::BitFlip;
+use ga_core::{Checkpoint, Error, Evolution, EvolutionBuilder, Island, Stop};
+use proptest::prelude::*;
+
+use crate::support::{bit_island, seeded};
+
+fn settings() -> EvolutionBuilder<Bits> {
+    Evolution::builder()
+        .island(bit_island(24).population(4))
+        .cache(2)
+        .seed(5)
+}
+
+fn after(generations: u64, mut evolution: Evolution<Bits>) -> Checkpoint<Bits> {
+    evolution
+        .run(&Bits::count_ones, &Stop::generations(generations))
+        .unwrap();
+    evolution.checkpoint()
+}
+
+fn sample() -> Checkpoint<Bits> {
+    after(3, settings().build().unwrap())
+}
+
+fn load(text: &str) -> Result<Checkpoint<Bits>, Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, text).unwrap();
+    Checkpoint::load(&file)
+}
+
+#[test]
+fn the_stored_sample_opens_and_continues_its_run() {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../fixtures/formats/checkpoint-v1.json"
+    );
+    let checkpoint = Checkpoint::load(path).unwrap();
+    assert_eq!(checkpoint.generation(), 3);
+    assert_eq!(
+        after(20, settings().resume(checkpoint).unwrap()),
+        after(20, settings().build().unwrap())
+    );
+}
+
+#[test]
+fn saving_replaces_the_file_and_leaves_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.json");
+    fs::write(&path, "old").unwrap();
+    sample().save(&path).unwrap();
+    assert_eq!(Checkpoint::load(&path).unwrap(), sample());
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    assert!(
+        fs::read_to_string(&path)
+            .unwrap()
+            .starts_with(r#"{"format":"evoforage-checkpoint","version":1,"#)
+    );
+    assert!(matches!(
+        sample().save(folder.path().join("no/such.json")),
+        Err(Error::Io { .. })
+    ));
+}
+
+#[test]
+fn other_versions_and_formats_are_named() {
+    let text = serde_json::to_string(&sample()).unwrap();
+    let message = |from, to| load(&text.replace(from, to)).unwrap_err().to_string();
+    assert!(
+        message(r#""version":1"#, r#""version":2"#).contains("version 2 needs a newer ga-core")
+    );
+    assert!(message("evoforage-checkpoint", "evoforage-model").contains("evoforage-model"));
+    assert!(serde_json::from_str::<Permutation>("[0, 2]").is_err());
+}
+
+#[test]
+fn other_settings_are_refused() {
+    let longer = Island::new(BitStrings::new(25))
+        .population(4)
+        .mutation(BitFlip::new(0.1));
+    for (settings, cause) in [
+        (settings().minimize(), "direction"),
+        (settings().island(bit_island(24)), "islands"),
+        (
+            Evolution::builder().island(bit_island(24)),
+            "population of 4",
+        ),
+        (Evolution::builder().island(longer), "length"),
+    ] {
+        let error = settings.resume(sample()).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn a_damaged_checkpoint_is_refused_or_runs(
+        place: prop::sample::Index,
+        cut in 0..12_usize,
+        patch in prop::sample::select(vec!["", "0", "1", "-", "\"", "]", ",", "NaN", "e999", "4611686018427387904", "18446744073709551615"]),
+    ) {
+        let mut text = serde_json::to_string(&sample()).unwrap();
+        let start = place.index(text.len());
+        text.replace_range(start..text.len().min(start + cut), patch);
+        match load(&text).and_then(|checkpoint| settings().resume(checkpoint)) {
+            Ok(mut evolution) => {
+                let stop = Stop::generations(evolution.progress().generation() + 3);
+                prop_assert!(evolution.run(&Bits::count_ones, &stop).is_ok());
+            }
+            Err(error) => prop_assert!(matches!(error, Error::Checkpoint(_))),
+        }
+    }
+}
