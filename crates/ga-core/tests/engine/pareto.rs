@@ -26,7 +26,7 @@ fn naive_fronts(scores: &[Score], direction: Direction) -> Vec<Vec<usize>> {
 fn any_scores() -> impl Strategy<Value = Vec<Score>> {
     (1..5_usize).prop_flat_map(|objectives| {
         let value = prop_oneof![30 => (-3..4).prop_map(f64::from), 1 => Just(f64::NAN), 1 => Just(f64::INFINITY), 1 => Just(-0.0)];
-        let score = (prop::collection::vec(value, objectives), -8..3);
+        let score = (prop::collection::vec(value, objectives), -8..3_i32);
         let score = score.prop_map(|(point, violation)| Score::from_objectives(point).with_violation(violation.into()));
         prop::collection::vec(score, 0..40)
     })
