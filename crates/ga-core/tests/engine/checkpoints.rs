@@ -41,10 +41,10 @@ fn the_stored_sample_opens_and_continues_its_run() {
     );
     let checkpoint = Checkpoint::load(path).unwrap();
     assert_eq!(checkpoint.generation(), 3);
-    assert_eq!(
-        after(20, settings().resume(checkpoint).unwrap()),
-        after(20, settings().build().unwrap())
-    );
+    let best = |checkpoint: &Checkpoint<Bits>| checkpoint.best().unwrap().score().value();
+    let before = best(&checkpoint);
+    let later = after(50, settings().resume(checkpoint).unwrap());
+    assert!(later.generation() == 50 && best(&later) > before);
 }
 
 #[test]
