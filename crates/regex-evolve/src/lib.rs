@@ -5,6 +5,7 @@ mod error;
 mod eval;
 mod example;
 mod fitness;
+pub mod ladder;
 mod learn;
 mod pattern;
 mod score;

@@ -1,4 +1,5 @@
 mod custom;
+mod ladder;
 mod outcome;
 mod run;
 
