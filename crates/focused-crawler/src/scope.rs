@@ -66,8 +66,7 @@ impl Scope {
     ///
     /// If the regex is not valid.
     pub fn include(mut self, pattern: &str) -> Result<Self, Error> {
-        self.include
-            .push(Regex::new(pattern).map_err(|error| Error::setting("include", error))?);
+        self.include.push(compile("include", pattern)?);
         Ok(self)
     }
 
@@ -77,8 +76,7 @@ impl Scope {
     ///
     /// If the regex is not valid.
     pub fn exclude(mut self, pattern: &str) -> Result<Self, Error> {
-        self.exclude
-            .push(Regex::new(pattern).map_err(|error| Error::setting("exclude", error))?);
+        self.exclude.push(compile("exclude", pattern)?);
         Ok(self)
     }
 
@@ -95,6 +93,17 @@ impl Scope {
         }
     }
 
+    pub(crate) fn add_twin(&mut self, seed: &Url, twin: &Url) {
+        if !self.roots.contains_key(self.root(seed)) {
+            self.add_seed(seed);
+        }
+        let folders = self.roots.get(self.root(seed)).cloned().unwrap_or_default();
+        let known = self.roots.entry(self.root(twin).to_owned()).or_default();
+        known.extend(folders);
+        known.sort_unstable();
+        known.dedup();
+    }
+
     /// The name that all hosts of one site share.
     pub(crate) fn root<'a>(&self, url: &'a Url) -> &'a str {
         match (self.extent, url.host()) {
@@ -108,6 +117,21 @@ impl Scope {
     }
 
     pub(crate) fn check(&self, url: &Url) -> Result<(), Skip> {
+        self.check_seed(url)?;
+        let is_included = self.include.is_empty()
+            || self
+                .include
+                .iter()
+                .any(|pattern| pattern.is_match(url.as_str()));
+        if is_included {
+            Ok(())
+        } else {
+            Err(Skip::OutOfScope)
+        }
+    }
+
+    /// Where a seed may redirect to. Like the seed, that need not match an included pattern.
+    pub(crate) fn check_seed(&self, url: &Url) -> Result<(), Skip> {
         let holds = |folder: &String| {
             let rest = url.path().strip_prefix(folder.as_str());
             rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -120,7 +144,7 @@ impl Scope {
             _ => self.has_host(url),
         };
         let matches = |pattern: &Regex| pattern.is_match(url.as_str());
-        if !inside || !(self.include.is_empty() || self.include.iter().any(matches)) {
+        if !inside {
             Err(Skip::OutOfScope)
         } else if self.exclude.iter().any(matches) {
             Err(Skip::Excluded)
@@ -128,6 +152,22 @@ impl Scope {
             Ok(())
         }
     }
+}
+
+fn compile(setting: &'static str, pattern: &str) -> Result<Regex, Error> {
+    Regex::new(pattern).map_err(|error| {
+        // The lines above the last draw the pattern.
+        let message = error.to_string();
+        let cause = message
+            .lines()
+            .next_back()
+            .unwrap_or_default()
+            .trim_start_matches("error: ");
+        Error::setting(
+            setting,
+            format_args!("{pattern} is not a valid regex: {cause}"),
+        )
+    })
 }
 
 /// Whether two URLs name one site, but for `www.` or the step up to HTTPS.

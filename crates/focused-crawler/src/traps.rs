@@ -16,6 +16,9 @@ const MAX_SEGMENTS: usize = 40;
 const MAX_PARAMETERS: usize = 30;
 /// A path is suspect once a word stands in it this often.
 const SUSPECT_REPEATS: usize = 3;
+/// The years that a calendar is followed through.
+const FIRST_YEAR: u64 = 1900;
+const YEARS_AHEAD: u64 = 5;
 
 /// Why a URL is taken for part of an endless space.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -72,8 +75,8 @@ pub(crate) fn check_shape(url: &Url, max_repeats: usize) -> Result<(), Trap> {
     {
         return Err(Trap::Path);
     }
-    let names = parameters(url).map(|pair| pair.split_once('=').map_or(pair, |(name, _)| name));
-    if parameters(url).count() > MAX_PARAMETERS || most_repeats(names) > max_repeats {
+
+    if parameters(url).count() > MAX_PARAMETERS || most_repeats(names(url)) > max_repeats {
         return Err(Trap::Parameters);
     }
     Ok(())
@@ -83,6 +86,8 @@ pub(crate) fn check_shape(url: &Url, max_repeats: usize) -> Result<(), Trap> {
 pub(crate) fn suspect(parent: Parent<'_>, url: &Url) -> Option<Trap> {
     let is_word =
         |segment: &&str| segment.len() > 2 || !segment.bytes().all(|byte| byte.is_ascii_digit());
+    let same_path = url.path() == parent.url.path();
+    let shares_name = names(url).any(|name| names(parent.url).any(|other| other == name));
     let extends_parent = segments(url).count() > segments(parent.url).count();
     if extends_parent
         && (parent.is_copy || most_repeats(segments(url).filter(is_word)) >= SUSPECT_REPEATS)
@@ -90,7 +95,9 @@ pub(crate) fn suspect(parent: Parent<'_>, url: &Url) -> Option<Trap> {
         Some(Trap::Path)
     } else if parent.is_blank_date && is_dated(url) {
         Some(Trap::Calendar)
-    } else if url.path() == parent.url.path() && (parent.echoes || query_grows(parent.url, url)) {
+    } else if (parent.echoes && (same_path || shares_name))
+        || (same_path && query_grows(parent.url, url))
+    {
         Some(Trap::Parameters)
     } else {
         None
@@ -110,6 +117,38 @@ fn query_grows(parent: &Url, url: &Url) -> bool {
         && after.starts_with(before))
 }
 
+/// Whether a link turns a calendar's year, away from any in which it could hold something.
+pub(crate) fn leaves_the_present(parent: &Url, url: &Url) -> bool {
+    const SECONDS_A_YEAR: u64 = 31_556_952;
+    let last_year = 1970 + crate::store::now_millis() / 1000 / SECONDS_A_YEAR + YEARS_AHEAD;
+    let Some((year, month)) =
+        year_and_month(parent).filter(|(year, _)| !(FIRST_YEAR + 1..last_year).contains(year))
+    else {
+        return false;
+    };
+    let beyond = match month {
+        1 if year <= FIRST_YEAR => (year - 1, 12),
+        12 if year >= last_year => (year + 1, 1),
+        _ => return false,
+    };
+    year_and_month(url) == Some(beyond)
+}
+
+/// The first number that can be a year, with a number beside it that can be a month.
+fn year_and_month(url: &Url) -> Option<(u64, u64)> {
+    let numbers = url[Position::BeforePath..]
+        .split(|c: char| !c.is_ascii_digit())
+        .filter_map(|digits| digits.parse::<u64>().ok());
+    let numbers: Vec<u64> = numbers.collect();
+    let at = numbers
+        .iter()
+        .position(|number| (1000..3000).contains(number))?;
+    let month = numbers
+        .get(at + 1)
+        .or_else(|| numbers.get(at.checked_sub(1)?))?;
+    Some((numbers[at], *month))
+}
+
 pub(crate) fn is_dated(url: &Url) -> bool {
     static DATE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         let numeric = r"[^0-9][12][0-9]{3}[-/_.](0?[1-9]|1[0-2])([^0-9]|$)";
@@ -127,6 +166,10 @@ fn segments(url: &Url) -> impl Iterator<Item = &str> + Clone {
 
 fn parameters(url: &Url) -> impl Iterator<Item = &str> + Clone {
     url.query().into_iter().flat_map(|query| query.split('&'))
+}
+
+fn names(url: &Url) -> impl Iterator<Item = &str> + Clone {
+    parameters(url).map(|pair| pair.split_once('=').map_or(pair, |(name, _)| name))
 }
 
 fn most_repeats<'a>(parts: impl Iterator<Item = &'a str> + Clone) -> usize {

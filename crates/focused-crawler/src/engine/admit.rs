@@ -28,8 +28,10 @@ impl Engine<'_> {
         let is_too_deep = |depth| self.settings.max_depth.is_some_and(|limit| depth > limit);
         if found.trail.hops > MAX_HOPS {
             Some(Skip::Trap(Trap::Redirects))
-        } else if found.source.is_seed() {
+        } else if found.source == Source::Seed {
             None
+        } else if found.source == Source::SeedRedirect {
+            self.scope.check_seed(url).err()
         } else if found.source == Source::SitemapFile {
             if !self.scope.has_host(url) {
                 Some(Skip::OutOfScope)
@@ -40,7 +42,7 @@ impl Engine<'_> {
             }
         } else if let Err(skip) = self.scope.check(url) {
             Some(skip)
-        } else if is_file(url) {
+        } else if is_file(url) || url.path() == "/robots.txt" {
             Some(Skip::FileType)
         } else if let Err(trap) = traps::check_shape(url, self.settings.max_segment_repeats) {
             Some(Skip::Trap(trap))
@@ -64,6 +66,7 @@ impl Engine<'_> {
             Skip::PrivateAddress => widens(known.trail.reach, found.trail.reach),
             _ if found.source == Source::SeedRedirect => true,
             Skip::NoFollow => true,
+            Skip::Trap(_) => found.source == Source::Sitemap && known.source != found.source,
             Skip::TooDeep => found.depth < known.depth,
             Skip::FileType => found.source == Source::SitemapFile && known.source != found.source,
             _ => false,
@@ -74,7 +77,7 @@ impl Engine<'_> {
     /// policy's links. Returns its id, unless it is skipped.
     pub(super) fn offer(&mut self, url: &Url, mut found: Entry, ahead: bool) -> Option<UrlId> {
         if found.source.is_seed() {
-            Arc::make_mut(&mut self.scope).add_seed(url);
+            self.widen_scope(url, found.parent.and_then(|parent| self.urls.url(parent)));
         }
         let id = match self.urls.find(url.as_str()) {
             Some(id) if !self.reopens(id, &found) => {
@@ -94,18 +97,18 @@ impl Engine<'_> {
         self.urls[id].skip().is_none().then_some(id)
     }
 
+    /// Takes in a seed, or the twin that a seed redirects to.
+    pub(super) fn widen_scope(&mut self, seed: &Url, redirected_from: Option<Url>) {
+        let scope = Arc::make_mut(&mut self.scope);
+        match redirected_from {
+            Some(from) => scope.add_twin(&from, seed),
+            None => scope.add_seed(seed),
+        }
+    }
+
     pub(super) fn remember(&mut self, url: &Url, known: Option<UrlId>, found: Entry) -> UrlId {
         let id = known.unwrap_or_else(|| self.urls.add(url.as_str(), found));
-        let Entry {
-            is_page,
-            is_relevant,
-            ..
-        } = self.urls[id];
-        self.urls[id] = Entry {
-            is_page,
-            is_relevant,
-            ..found
-        };
+        self.urls[id] = found.in_place_of(&self.urls[id]);
         self.log_discovery(id);
         id
     }
@@ -135,6 +138,7 @@ impl Engine<'_> {
         let (host, link) = (self.host_of(id), self.urls.candidate(id));
         self.urls[id].state = State::Queued;
         match priority {
+            _ if self.hosts[host].is_elsewhere => {}
             _ if self.urls[id].source == Source::SitemapFile => {
                 self.queue.pin(sitemap_lane(host), link, 0.0)
             }
@@ -169,7 +173,7 @@ impl Engine<'_> {
             .find_site(root)
             .or(parent.map(|parent| self.hosts[parent].site));
         let site = site.unwrap_or_else(|| self.budget.add_site(root));
-        self.hosts.add(name, site)
+        self.hosts.add(name, site, self.worker.is_some())
     }
 
     pub(super) fn log_discovery(&mut self, id: UrlId) {

@@ -56,6 +56,11 @@ impl Budget {
         self.used[site]
     }
 
+    /// Sets the limit to this many pages from now, with those that are open.
+    pub fn allow(&mut self, pages: u64) {
+        self.max_pages = self.pages.saturating_add(pages);
+    }
+
     pub fn is_spent(&self) -> bool {
         self.pages + self.open >= self.max_pages
     }

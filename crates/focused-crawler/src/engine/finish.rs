@@ -31,10 +31,11 @@ impl Engine<'_> {
 
     pub(super) fn finish(&mut self, ending: Ending) -> Result<Summary, Error> {
         self.note(ENDING_NOTE, &ending);
-        if self.settings.refresh && !matches!(ending, Ending::Cancelled | Ending::TimeLimit) {
+        let is_cut_short = matches!(ending, Ending::Cancelled | Ending::TimeLimit);
+        if !is_cut_short {
             self.note(REFRESH_NOTE, &None::<u64>);
         }
-        self.commit()?;
+        self.leave(!is_cut_short)?;
         let mut failed_seeds = Vec::new();
         for seed in indexmap::IndexSet::<String>::from_iter(
             self.settings.seeds.iter().map(ToString::to_string),

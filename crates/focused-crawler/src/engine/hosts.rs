@@ -41,6 +41,8 @@ pub(super) enum Turn {
 pub(super) struct Host {
     pub site: usize,
     pub turn: Turn,
+    /// Another worker may hold it, so its links are not queued here.
+    pub is_elsewhere: bool,
     /// For HTTP and for HTTPS, with the time at which each goes stale.
     pub robots: [Option<(Arc<Robots>, Instant)>; 2],
     pub awaits_robots: bool,
@@ -93,8 +95,9 @@ impl Hosts {
         self.all.get_index_of(name)
     }
 
-    pub fn add(&mut self, name: &str, site: usize) -> usize {
+    pub fn add(&mut self, name: &str, site: usize, is_elsewhere: bool) -> usize {
         let host = Host {
+            is_elsewhere,
             site,
             turn: Turn::Idle,
             robots: [None, None],
@@ -122,6 +125,18 @@ impl Hosts {
     pub fn make_ready(&mut self, host: usize, rank: Rank) {
         self[host].turn = Turn::Booked;
         self.ready.push((rank, host));
+    }
+
+    pub fn ready_count(&self) -> usize {
+        self.ready.len()
+    }
+
+    /// The hosts that are ready and have no request open.
+    pub fn waiting(&self) -> Vec<usize> {
+        let ready = self.ready.iter().map(|&(_, host)| host);
+        ready
+            .filter(|&host| self[host].open_tasks == 0 && !self[host].is_elsewhere)
+            .collect()
     }
 
     pub fn put_to_sleep(&mut self, host: usize) {

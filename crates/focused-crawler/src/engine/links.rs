@@ -122,6 +122,10 @@ impl Engine<'_> {
                 .and_then(|page| traps::suspect(page, url));
             if skip.is_none() && found.trail.chain > limit {
                 skip = Some(Skip::Trap(Trap::Chain));
+            } else if skip.is_none()
+                && page.is_some_and(|page| traps::leaves_the_present(page.url, url))
+            {
+                skip = Some(Skip::Trap(Trap::Calendar));
             } else if let Some(trap) = found
                 .trail
                 .suspect

@@ -12,6 +12,7 @@ mod hosts;
 mod links;
 mod restore;
 mod urls;
+mod workers;
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
@@ -26,6 +27,7 @@ use self::hosts::Hosts;
 pub(crate) use self::hosts::{HOST_NOTE, HostNote};
 pub(crate) use self::restore::{ENDING_NOTE, RELEVANCE_NOTE, check_relevance, read_note};
 use self::urls::Urls;
+use self::workers::Worker;
 use crate::builder::Settings;
 use crate::policy::{LinkQueue, UrlId};
 use crate::store::{Batch, Detail, Provenance};
@@ -49,6 +51,10 @@ struct Engine<'a> {
     visitor: Arc<dyn Visitor>,
     filter: Option<Box<dyn UrlFilter>>,
     store: Box<dyn Store>,
+    /// Set if the store is shared.
+    worker: Option<Worker>,
+    /// When the refresh began that this run is part of, in milliseconds since 1970.
+    refresh_began: Option<u64>,
 
     urls: Urls,
     provenance: HashMap<UrlId, Provenance>,
@@ -76,7 +82,7 @@ pub(crate) fn run(crawler: Crawler, monitor: Monitor, results: &Results) -> Resu
         visitor,
         policy,
         filter,
-        store,
+        mut store,
     } = crawler;
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime
@@ -87,6 +93,8 @@ pub(crate) fn run(crawler: Crawler, monitor: Monitor, results: &Results) -> Resu
         .map_err(Error::Threads)?;
     let mut engine = Engine {
         scope: Arc::new(settings.scope.clone()),
+        worker: store.leases().map(|_| Worker::new()),
+        refresh_began: None,
         visitor,
         filter,
         store,
@@ -129,12 +137,24 @@ impl Engine<'_> {
             if deadline.is_some_and(|deadline| now >= deadline) {
                 return self.wind_down(Ending::TimeLimit);
             }
+            if let Some(ending) = self.cooperate(self.is_idle())? {
+                return Ok(ending);
+            }
             self.dispatch(now)?;
-            if self.open_tasks == 0 && self.hosts.is_idle() {
+            if self.worker.is_none()
+                && self.open_tasks == 0
+                && self.budget.is_spent()
+                && !self.settings.refresh
+            {
+                return Ok(self.natural_ending());
+            }
+            if self.is_idle() {
                 if self.share_leftovers() {
                     continue;
                 }
-                return Ok(self.natural_ending());
+                if self.worker.is_none() {
+                    return Ok(self.natural_ending());
+                }
             }
             if !self.batch.is_empty() && now >= *self.commit_due.get_or_insert(now + TICK) {
                 self.commit()?;
@@ -148,6 +168,10 @@ impl Engine<'_> {
                 .fold(now + TICK, Instant::min);
             self.receive(wake)?;
         }
+    }
+
+    fn is_idle(&self) -> bool {
+        self.open_tasks == 0 && self.hosts.is_idle()
     }
 
     fn wind_down(&mut self, ending: Ending) -> Result<Ending, Error> {

@@ -1,8 +1,10 @@
 //! Begins a run: takes up what the store holds, and adds the seeds.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+
 use std::time::Duration;
+
+use foldhash::HashMap;
 
 use super::Engine;
 use super::failures::{LONGEST_WAIT, may_pass};
@@ -62,11 +64,20 @@ pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> R
 
 impl Engine<'_> {
     pub(super) fn restore(&mut self) -> Result<(), Error> {
-        // The store calls back into the engine, so it cannot be part of it meanwhile.
-        let mut store = std::mem::replace(&mut self.store, Box::new(MemoryStore::new()));
-        let loaded = self.load(&mut *store);
-        self.store = store;
-        let pending = loaded?;
+        if self.settings.refresh {
+            self.refresh_began =
+                Some(read_note(&mut *self.store, REFRESH_NOTE)?.unwrap_or_else(now_millis));
+            self.note(REFRESH_NOTE, &self.refresh_began.clone());
+        }
+        // A worker is handed each host's rows with its lease.
+        if self.worker.is_none() {
+            // The store calls back into the engine, so it cannot be part of it meanwhile.
+            let mut store = std::mem::replace(&mut self.store, Box::new(MemoryStore::new()));
+            let loaded = self.load(&mut *store);
+            self.store = store;
+            loaded?;
+        }
+        let stored = self.urls.ids();
 
         let seed = Entry::new(
             Source::Seed,
@@ -88,65 +99,54 @@ impl Engine<'_> {
             }
             self.offer(&url, seed, true);
         }
-        for id in pending {
-            self.requeue(id);
-        }
+        stored.for_each(|id| self.requeue(id));
         self.divide_budget(false);
         self.note(RELEVANCE_NOTE, &self.visitor.fingerprint());
         self.note(ENDING_NOTE, &None::<Ending>);
         self.commit()
     }
 
-    /// Returns the URLs that this run's settings may want fetched.
-    fn load(&mut self, store: &mut dyn Store) -> Result<Vec<UrlId>, Error> {
-        let mut refresh_began = None;
-        if self.settings.refresh {
-            refresh_began = Some(read_note(store, REFRESH_NOTE)?.unwrap_or_else(now_millis));
-            self.note(REFRESH_NOTE, &refresh_began);
-        }
+    fn load(&mut self, store: &mut dyn Store) -> Result<(), Error> {
         store.discoveries(&mut |discovery| {
             self.load_discovery(discovery);
             ControlFlow::Continue(())
         })?;
         store.records(Detail::Links, &mut |record| {
-            self.load_record(&record, refresh_began);
+            self.load_record(&record);
             ControlFlow::Continue(())
         })?;
-        for (key, note) in store.notes(HOST_NOTE)? {
-            if let Some(host) = key
-                .strip_prefix(HOST_NOTE)
-                .and_then(|name| self.hosts.find(name))
-            {
-                self.load_host(host, &serde_json::from_str(&note).unwrap_or_default());
-            }
+        let notes: HashMap<String, String> = store.notes(HOST_NOTE)?.into_iter().collect();
+        for host in 0..self.hosts.len() {
+            let note = notes.get(&format!("{HOST_NOTE}{}", self.hosts.name(host)));
+            self.load_host(
+                host,
+                &note
+                    .and_then(|note| serde_json::from_str(note).ok())
+                    .unwrap_or_default(),
+            );
         }
-        // The last run's last request may have been just now.
-        (0..self.hosts.len())
-            .for_each(|host| self.pause(host, self.delay(host).min(self.settings.max_wait)));
-
-        let is_pending = |&id: &UrlId| match self.urls[id].state {
-            State::Queued
-            | State::Skipped(
-                Skip::OutOfScope | Skip::Excluded | Skip::TooDeep | Skip::Filtered | Skip::FileType,
-            ) => true,
-            State::Skipped(Skip::Trap(Trap::Chain)) => {
-                self.urls[id].trail.chain <= self.settings.trap_limit
-            }
-            State::Skipped(Skip::Robots) => self.settings.refresh,
-            _ => false,
-        };
-        Ok(self.urls.ids().filter(is_pending).collect())
+        Ok(())
     }
 
-    fn load_discovery(&mut self, discovery: Discovery) {
-        let parent = discovery.parent.and_then(|parent| self.urls.find(&parent));
+    /// Returns the URL's id, unless this run has visited it.
+    pub(super) fn load_discovery(&mut self, discovery: Discovery) -> Option<UrlId> {
+        let parent = discovery
+            .parent
+            .as_ref()
+            .and_then(|parent| self.urls.find(parent));
         let mut entry = Entry::new(discovery.source, parent, discovery.depth, discovery.trail);
         entry.state = discovery.skip.map_or(State::Queued, State::Skipped);
         let known = self.urls.find(&discovery.url);
         let id = known.unwrap_or_else(|| self.urls.add(&discovery.url, entry));
-        self.urls[id] = entry;
+        if self.urls[id].is_visited() {
+            return None;
+        }
+        self.urls[id] = entry.in_place_of(&self.urls[id]);
         if let Some(seed) = entry.source.is_seed().then(|| self.urls.url(id)).flatten() {
-            Arc::make_mut(&mut self.scope).add_seed(&seed);
+            self.widen_scope(
+                &seed,
+                discovery.parent.and_then(|parent| parent.parse().ok()),
+            );
         }
         if entry.skip().is_none() {
             self.host_of(id);
@@ -159,10 +159,15 @@ impl Engine<'_> {
         }
         self.provenance
             .extend(discovery.provenance.map(|provenance| (id, provenance)));
+        Some(id)
     }
 
-    fn load_record(&mut self, record: &Record, refresh_began: Option<u64>) {
-        let Some(id) = self.urls.find(&record.url) else {
+    pub(super) fn load_record(&mut self, record: &Record) {
+        let Some(id) = self
+            .urls
+            .find(&record.url)
+            .filter(|&id| !self.urls[id].is_visited())
+        else {
             return;
         };
         self.count(id, record);
@@ -172,7 +177,9 @@ impl Engine<'_> {
         }
         self.observe(id, record);
         if self.urls[id].state == State::Queued
-            && refresh_began.is_none_or(|began| record.fetched_at > began)
+            && self
+                .refresh_began
+                .is_none_or(|began| record.fetched_at > began)
         {
             let is_redirect = matches!(record.outcome, Outcome::Redirect(_));
             self.urls[id].state = if is_redirect {
@@ -183,19 +190,36 @@ impl Engine<'_> {
         }
     }
 
-    fn load_host(&mut self, host: usize, note: &HostNote) {
+    pub(super) fn load_host(&mut self, host: usize, note: &HostNote) {
         self.hosts[host].failures = note.failures;
         self.hosts[host].trouble.clone_from(&note.trouble);
         let wait = Duration::from_millis(note.not_before.saturating_sub(now_millis()));
-        // The site's robots.txt is read anew, and until then its old delay holds.
-        let crawl_delay =
-            Duration::from_millis(note.crawl_delay_millis).min(self.settings.max_wait);
-        self.pause(host, wait.max(crawl_delay).min(LONGEST_WAIT));
+        // The last request may have been just now, and until robots.txt is read its old delay holds.
+        let delay = Duration::from_millis(note.crawl_delay_millis).max(self.delay(host));
+        self.pause(
+            host,
+            wait.max(delay.min(self.settings.max_wait))
+                .min(LONGEST_WAIT),
+        );
     }
 
     /// Judges a stored URL by this run's settings, which may be wider or narrower than the last.
-    fn requeue(&mut self, id: UrlId) {
+    pub(super) fn requeue(&mut self, id: UrlId) {
         let entry = self.urls[id];
+        let is_pending = match entry.state {
+            State::Queued
+            | State::Skipped(
+                Skip::OutOfScope | Skip::Excluded | Skip::TooDeep | Skip::Filtered | Skip::FileType,
+            ) => true,
+            State::Skipped(Skip::Trap(Trap::Chain)) => {
+                entry.trail.chain <= self.settings.trap_limit
+            }
+            State::Skipped(Skip::Robots) => self.settings.refresh,
+            _ => false,
+        };
+        if !is_pending {
+            return;
+        }
         let skip = self
             .urls
             .url(id)

@@ -50,6 +50,19 @@ impl Entry {
         }
     }
 
+    /// Keeps what the counts rest on.
+    pub fn in_place_of(self, earlier: &Self) -> Self {
+        Self {
+            is_page: earlier.is_page,
+            is_relevant: earlier.is_relevant,
+            ..self
+        }
+    }
+
+    pub fn is_visited(&self) -> bool {
+        matches!(self.state, State::Open | State::Visited | State::Redirected)
+    }
+
     pub fn skip(&self) -> Option<Skip> {
         match self.state {
             State::Skipped(skip) => Some(skip),

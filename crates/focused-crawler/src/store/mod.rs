@@ -5,6 +5,7 @@
 //! it. Notes are small texts by key, such as a host's back-off. The frontier is the queued
 //! discoveries that have no record.
 
+mod leases;
 mod memory;
 mod pages;
 mod rows;
@@ -13,6 +14,7 @@ mod sqlite;
 
 use std::ops::ControlFlow;
 
+pub use leases::{Handover, Leases, Report};
 pub use memory::MemoryStore;
 pub use pages::{extract_anew, sorted_urls};
 pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
@@ -68,6 +70,11 @@ pub trait Store: Send {
     /// If it cannot be read.
     fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error>;
 
+    /// Its leases, if several workers may share it.
+    fn leases(&mut self) -> Option<&mut dyn Leases> {
+        None
+    }
+
     /// The note with this key.
     ///
     /// # Errors
@@ -112,6 +119,10 @@ impl<S: Store + ?Sized> Store for Box<S> {
 
     fn note(&mut self, key: &str) -> Result<Option<String>, Error> {
         (**self).note(key)
+    }
+
+    fn leases(&mut self) -> Option<&mut dyn Leases> {
+        (**self).leases()
     }
 }
 

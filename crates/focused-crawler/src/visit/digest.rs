@@ -67,7 +67,14 @@ impl Digests {
 
 /// Near enough to the text for a hash, at a small part of the cost of parsing.
 fn between_tags(body: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let parts = body.split(|&byte| byte == b'<');
+    // A script may hold a token that changes with each request.
+    let is_script = |part: &[u8]| {
+        part.get(..6)
+            .is_some_and(|tag| tag.eq_ignore_ascii_case(b"script"))
+    };
+    let parts = body
+        .split(|&byte| byte == b'<')
+        .filter(move |part| !is_script(part));
     parts.map(|part| memchr::memchr(b'>', part).map_or(part, |end| &part[end + 1..]))
 }
 

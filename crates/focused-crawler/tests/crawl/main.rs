@@ -12,3 +12,4 @@ mod stores;
 mod stream;
 mod support;
 mod traps;
+mod workers;

@@ -157,3 +157,23 @@ fn a_time_limit_ends_the_run() {
     );
     assert_eq!(crawled.summary.ending(), Ending::TimeLimit);
 }
+
+#[test]
+fn a_seeds_redirect_does_not_widen_its_prefix() {
+    let site = |path: &str| {
+        if path == "/docs/" {
+            Reply::redirect("/")
+        } else {
+            Reply::leaf(path)
+        }
+    };
+    let crawled = crawl(
+        quick([url("http://mock.test/docs/")])
+            .fetcher(crate::support::Mock(site))
+            .scope(Scope::prefix()),
+    );
+    assert_eq!(
+        crawled.skip(&url("http://mock.test/")),
+        Some(Skip::OutOfScope)
+    );
+}

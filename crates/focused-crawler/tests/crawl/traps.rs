@@ -134,3 +134,42 @@ fn a_dated_archive_with_real_stories_is_crawled_whole() {
     };
     assert_eq!(crawl(mock(site)).pages().len(), 3000);
 }
+
+#[test]
+fn a_calendar_whose_text_always_changes_ends_some_years_ahead() {
+    let count = requests(|path| {
+        let index = path.split_once("year=").map_or(2020 * 12, |(start, year)| {
+            year.parse::<u64>().unwrap() * 12 + number(&start[..start.len() - 1]) - 1
+        });
+        let next = format!(
+            "/cal?month={}&year={}",
+            (index + 1) % 12 + 1,
+            (index + 1) / 12
+        );
+        let motto: String = index
+            .to_string()
+            .bytes()
+            .map(|digit| char::from(digit + 65))
+            .collect();
+        if path.starts_with("/note") {
+            Reply::leaf(path)
+        } else {
+            Reply::page(&motto, [next, format!("/note/{motto}")])
+        }
+    });
+    assert!((200..2000).contains(&count), "{count}");
+}
+
+#[test]
+fn a_session_id_of_an_unknown_name_ends() {
+    let site = |path: &str| {
+        Reply::page(
+            &path[..path.len().min(2)],
+            [("a", 1), ("b", 2)].map(|(page, step)| {
+                let other = if path.starts_with("/a") { "b" } else { "a" };
+                format!("/{other}{page}?visitor={}", number(path) * 2 + step)
+            }),
+        )
+    };
+    assert!(requests(site) <= 1000);
+}
