@@ -52,7 +52,7 @@ fn export(sandbox: &Sandbox, folder: &str) -> String {
 
 #[test]
 fn a_crawl_killed_at_twenty_random_moments_ends_with_the_pages_of_an_unbroken_one() {
-    const PAGES: usize = 1500;
+    const PAGES: usize = 2000;
     let site = Site::start(|path| {
         std::thread::sleep(Duration::from_millis(10));
         tree(PAGES, path)
@@ -73,6 +73,7 @@ fn a_crawl_killed_at_twenty_random_moments_ends_with_the_pages_of_an_unbroken_on
     sandbox.run(&args("unbroken")).succeeds();
     assert_eq!(pages_asked(&site), PAGES);
 
+    let mut kept = 0;
     for kill in 0..20 {
         let (before, mut child) = (
             pages_asked(&site),
@@ -80,14 +81,20 @@ fn a_crawl_killed_at_twenty_random_moments_ends_with_the_pages_of_an_unbroken_on
         );
         // Every fourth kill falls while the store is being made or read.
         if kill % 4 != 0 {
-            wait_for(&site, &mut child, before + 1 + scramble(kill) as usize % 90);
+            wait_for(
+                &site,
+                &mut child,
+                before + 1 + scramble(kill) as usize % 120,
+            );
         }
         std::thread::sleep(Duration::from_micros(scramble(kill + 100) % 20_000));
         child.kill().unwrap();
         child.wait().unwrap();
+        let now_kept = sandbox.run(&["export", "killed"]).stdout.lines().count();
+        assert!(now_kept >= kept && pages_asked(&site) - before <= now_kept - kept + 50);
+        kept = now_kept;
     }
-    let kept = export(&sandbox, "killed").lines().count();
-    assert!(kept > 0 && pages_asked(&site) - PAGES - kept <= 20 * 50);
+    assert!(kept > 0);
     sandbox.run(&args("killed")).succeeds();
     assert_eq!(export(&sandbox, "killed"), export(&sandbox, "unbroken"));
 }

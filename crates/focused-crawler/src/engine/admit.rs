@@ -1,7 +1,5 @@
 //! Decides which URLs are queued, and remembers why the others are not.
 
-use std::sync::Arc;
-
 use url::Url;
 
 use super::Engine;
@@ -99,10 +97,9 @@ impl Engine<'_> {
 
     /// Takes in a seed, or the twin that a seed redirects to.
     pub(super) fn widen_scope(&mut self, seed: &Url, redirected_from: Option<Url>) {
-        let scope = Arc::make_mut(&mut self.scope);
         match redirected_from {
-            Some(from) => scope.add_twin(&from, seed),
-            None => scope.add_seed(seed),
+            Some(from) => self.scope.add_twin(&from, seed),
+            None => self.scope.add_seed(seed),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::fetch::{FetchError, Gate, Purpose, Request};
 use crate::policy::UrlId;
 use crate::store::{Detail, Skip, Source};
 use crate::visit::Visit;
-use crate::{Error, Robots, robots};
+use crate::{Error, robots};
 
 /// While a host has both, one request in this many is for a sitemap.
 const SITEMAP_TURN: u64 = 4;
@@ -181,13 +181,13 @@ impl Engine<'_> {
                 self.skip(id, Skip::OutOfScope);
                 continue;
             };
-            let Some(robots) = self.fresh_robots(host, &url) else {
+            let Some(gate) = self.fresh_robots(host, &url) else {
                 if tickets.is_empty() {
                     self.start_robots(host, id, url);
                 }
                 break;
             };
-            if !robots.allows(&url) {
+            if !gate.robots.allows(&url) {
                 self.skip(id, Skip::Robots);
                 continue;
             }
@@ -201,7 +201,7 @@ impl Engine<'_> {
             if holds_budget {
                 self.budget.reserve(site);
             }
-            requests.push(self.request(id, url.clone(), robots)?);
+            requests.push(self.request(id, url.clone(), gate)?);
             tickets.push(Ticket {
                 id,
                 url,
@@ -241,9 +241,9 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<Robots>> {
-        let (robots, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
-        (Instant::now() < *stale_at).then(|| Arc::clone(robots))
+    fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<Gate>> {
+        let (gate, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
+        (Instant::now() < *stale_at).then(|| Arc::clone(gate))
     }
 
     fn start_robots(&mut self, host: usize, id: UrlId, url: Url) {
@@ -266,11 +266,8 @@ impl Engine<'_> {
             .with_header("user-agent", &self.settings.user_agent)
     }
 
-    fn request(&mut self, id: UrlId, url: Url, robots: Arc<Robots>) -> Result<Request, Error> {
-        let mut request = self.plain_request(id, url).with_gate(Gate {
-            scope: Arc::clone(&self.scope),
-            robots,
-        });
+    fn request(&mut self, id: UrlId, url: Url, gate: Arc<Gate>) -> Result<Request, Error> {
+        let mut request = self.plain_request(id, url).with_gate(gate);
         if self.urls[id].source == Source::SitemapFile {
             return Ok(request.with_purpose(Purpose::Sitemap));
         }

@@ -47,7 +47,7 @@ type Results = tokio::sync::mpsc::Sender<Record>;
 
 struct Engine<'a> {
     settings: Settings,
-    scope: Arc<Scope>,
+    scope: Scope,
     visitor: Arc<dyn Visitor>,
     filter: Option<Box<dyn UrlFilter>>,
     store: Box<dyn Store>,
@@ -92,7 +92,7 @@ pub(crate) fn run(crawler: Crawler, monitor: Monitor, results: &Results) -> Resu
         .build()
         .map_err(Error::Threads)?;
     let mut engine = Engine {
-        scope: Arc::new(settings.scope.clone()),
+        scope: settings.scope.clone(),
         worker: store.leases().map(|_| Worker::new()),
         refresh_began: None,
         visitor,

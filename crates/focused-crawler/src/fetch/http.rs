@@ -1,10 +1,11 @@
 //! Fetches over HTTP.
 
+use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use reqwest::Client;
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
@@ -15,9 +16,11 @@ use super::body::{self, Limits};
 use super::guard::{Guard, Resolver};
 use super::{FetchError, Fetcher, Headers, HttpFetcherBuilder, Reach, Request, Response};
 use crate::BoxFuture;
+use crate::normalize::authority;
 
-/// Open connections are files, and a wide crawl would run out of those.
-const IDLE_CONNECTION_LIFE: Duration = Duration::from_secs(10);
+/// Idle connections are open files, and a wide crawl would run out of those. So all are closed once
+/// this many hosts have been asked.
+const MAX_POOLED_HOSTS: usize = 128;
 
 /// Fetches over HTTP and HTTPS, with limits on time and size, and with the address guard.
 ///
@@ -30,9 +33,17 @@ struct Shared {
     settings: Settings,
     /// By port: unlike a browser, we take another port for another party.
     cookies: Mutex<HashMap<Option<u16>, Jar>>,
+    pools: Mutex<Pools>,
+}
+
+#[derive(Default)]
+struct Pools {
     /// By reach, so that no request borrows a connection that it could not have opened, and by
     /// the need for TLS, so that plain HTTP needs no certificates.
-    clients: Mutex<HashMap<(Reach, bool), Client>>,
+    clients: HashMap<(Reach, bool), Client>,
+    hosts: HashSet<String>,
+    /// Kept, as the system's certificates are slow to load.
+    tls: HashMap<bool, rustls::ClientConfig>,
 }
 
 pub(super) struct Settings {
@@ -60,7 +71,7 @@ impl HttpFetcher {
         Self(Arc::new(Shared {
             settings,
             cookies: Mutex::default(),
-            clients: Mutex::default(),
+            pools: Mutex::default(),
         }))
     }
 }
@@ -172,18 +183,33 @@ impl Shared {
             .chain([url])
             .any(|url| url.scheme() == "https");
         let key = (guard.reach, needs_tls);
-        let mut clients = lock(&self.clients);
+        let Pools {
+            clients,
+            hosts,
+            tls,
+        } = &mut *lock(&self.pools);
+        if !hosts.contains(authority(url)) {
+            if hosts.len() == MAX_POOLED_HOSTS {
+                hosts.clear();
+                clients.clear();
+            }
+            hosts.insert(authority(url).to_owned());
+        }
         if let Some(client) = clients.get(&key) {
             return Ok(client.clone());
         }
-        let tls = tls_settings(needs_tls)
-            .map_err(|error| FetchError::Other(format!("cannot set up TLS: {error}")))?;
+        let failed = |error| FetchError::Other(format!("cannot set up TLS: {error}"));
+        let tls = match tls.entry(needs_tls) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place
+                .insert(tls_settings(needs_tls).map_err(failed)?)
+                .clone(),
+        };
         let mut builder = Client::builder()
             .tls_backend_preconfigured(tls)
             .dns_resolver(guard)
             .redirect(reqwest::redirect::Policy::none())
             .default_headers(self.settings.common.clone())
-            .pool_idle_timeout(IDLE_CONNECTION_LIFE)
             .http1_title_case_headers()
             .http1_ignore_invalid_headers_in_responses(true)
             .http1_allow_obsolete_multiline_headers_in_responses(true)

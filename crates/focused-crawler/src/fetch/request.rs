@@ -31,14 +31,14 @@ pub struct Request {
     reach: Reach,
     headers: Headers,
     body: Option<Bytes>,
-    gate: Option<Gate>,
+    gate: Option<Arc<Gate>>,
 }
 
-/// The rules under which the crawl made a request.
-#[derive(Debug, Clone)]
+/// The crawl's rules for one origin.
+#[derive(Debug)]
 pub(crate) struct Gate {
-    pub scope: Arc<Scope>,
-    pub robots: Arc<Robots>,
+    pub scope: Scope,
+    pub robots: Robots,
 }
 
 impl Request {
@@ -86,7 +86,7 @@ impl Request {
         Self { url, ..self }
     }
 
-    pub(crate) fn with_gate(self, gate: Gate) -> Self {
+    pub(crate) fn with_gate(self, gate: Arc<Gate>) -> Self {
         Self {
             gate: Some(gate),
             ..self

@@ -28,6 +28,12 @@ const SCHEMA: &str = "
     CREATE TABLE records (url TEXT NOT NULL UNIQUE, record TEXT NOT NULL, links BLOB, body BLOB);
     CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;";
 
+/// The cache holds the index of a few hundred thousand URLs, and rare checkpoints write each of its
+/// pages once for many changes. Without them a crawl slows down as the index grows.
+const WRITER_SETTINGS: &str = "
+    PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 8000";
+
 type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Keeps a crawl in `crawl.sqlite` in a folder. A commit survives the death of the process.
@@ -53,16 +59,21 @@ impl SqliteStore {
         let failed = |error| Error::store(folder.display(), error);
         fs::create_dir_all(folder).map_err(failed)?;
         let lock = File::create(folder.join(LOCK)).map_err(failed)?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => Error::Busy(folder.display().to_string()),
-            TryLockError::Error(error) => failed(error),
-        })?;
+        // `is_busy` holds the lock for an instant.
+        let once_more = |_| {
+            std::thread::sleep(Duration::from_millis(100));
+            lock.try_lock()
+        };
+        lock.try_lock()
+            .or_else(once_more)
+            .map_err(|error| match error {
+                TryLockError::WouldBlock => Error::Busy(folder.display().to_string()),
+                TryLockError::Error(error) => failed(error),
+            })?;
         let mut store = Self::connect(folder, OpenFlags::SQLITE_OPEN_CREATE, Some(lock))?;
         let is_new = store.version()?.is_none();
         store.attempt(|store| {
-            store
-                .connection
-                .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")?;
+            store.connection.execute_batch(WRITER_SETTINGS)?;
             if is_new {
                 let stamp = format!(
                     "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}"

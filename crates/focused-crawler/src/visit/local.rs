@@ -111,10 +111,12 @@ impl LocalVisitor {
             visit.title = start_of(outline.title(), MAX_TITLE_BYTES);
             visit.canonical = outline.canonical().cloned();
             robots = outline.robots();
-            links = outline
-                .targets()
-                .iter()
-                .map(|target| (Link::new(target.url().clone()), target.nofollow()))
+            let targets = outline
+                .into_targets()
+                .into_iter()
+                .map(|target| (target.nofollow(), target.into_url()));
+            links = targets
+                .map(|(nofollow, url)| (Link::new(url), nofollow))
                 .collect();
         }
         visit.is_page = true;

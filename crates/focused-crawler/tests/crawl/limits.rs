@@ -129,3 +129,32 @@ fn a_redirect_that_sets_a_cookie_may_come_back_once() {
     );
     assert_eq!(crawl(quick([server.url("/")])).pages(), ["/"]);
 }
+
+#[test]
+fn a_wide_crawl_does_not_keep_a_connection_to_every_host() {
+    use std::net::SocketAddr;
+
+    struct Everywhere(SocketAddr);
+    impl focused_crawler::fetch::Resolver for Everywhere {
+        fn resolve<'a>(
+            &'a self,
+            _: &'a str,
+        ) -> focused_crawler::BoxFuture<'a, std::io::Result<Vec<SocketAddr>>> {
+            Box::pin(async { Ok(vec![self.0]) })
+        }
+    }
+    let server = Server::start(|asked| Reply::leaf(asked.header("host").unwrap()));
+    let fetcher = HttpFetcher::builder()
+        .resolver(Everywhere(server.address))
+        .build()
+        .unwrap();
+    let seeds = (0..400).map(|number| format!("http://h{number}.test/").parse().unwrap());
+    let mut running = quick(seeds)
+        .fetcher(fetcher)
+        .build()
+        .unwrap()
+        .start()
+        .unwrap();
+    assert_eq!(running.blocking_iter().take(380).count(), 380);
+    assert!(server.connections() < 300, "{}", server.connections());
+}

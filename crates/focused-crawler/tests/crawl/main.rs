@@ -1,6 +1,7 @@
 //! Crawls of servers that the tests start on loopback, and of sites that exist only in memory.
 
 mod content;
+mod damage;
 #[cfg(any(target_os = "linux", windows))]
 mod guard;
 mod limits;

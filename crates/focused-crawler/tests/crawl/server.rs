@@ -132,6 +132,11 @@ impl Server {
         format!("http://{}{path}", self.address).parse().unwrap()
     }
 
+    /// The listener and each open connection hold the log.
+    pub fn connections(&self) -> usize {
+        Arc::strong_count(&self.log) - 2
+    }
+
     pub fn log(&self) -> Vec<Asked> {
         self.log.lock().unwrap().clone()
     }
