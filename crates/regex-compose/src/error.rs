@@ -1,27 +1,71 @@
 use std::{io, path::PathBuf};
 
-/// What can go wrong in this crate.
+use crate::View;
+
+/// What can go wrong with examples, rules and wrappers.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A pattern is not a regex that the `regex` crate runs.
-    #[error("bad pattern `{pattern}`: {reason}")]
+    /// A pattern or an example is bad, or the search for a pattern failed.
+    #[error(transparent)]
+    Evolve(#[from] regex_evolve::Error),
+    /// Two examples have the same text, and one marks what the other does not.
+    #[error(
+        "this example contradicts the one at line {other_line}, which has the same text but differs on `{label}`"
+    )]
     #[non_exhaustive]
-    Pattern {
-        /// The pattern as it was given.
-        pattern: String,
+    Contradiction {
+        /// The label that they disagree on.
+        label: String,
+        /// The line of the earlier example.
+        other_line: usize,
+    },
+    /// A copied value is not on its page.
+    #[error("the value {value:?} is not {}", match view {
+        None => "on its page",
+        Some(View::Text) => "in its page's visible text, only in the HTML source",
+        Some(View::Html) => "in one piece in its page's HTML source, only in the visible text",
+    })]
+    #[non_exhaustive]
+    NotOnPage {
+        /// The value.
+        value: String,
+        /// The view that lacks it, if the other one has it.
+        view: Option<View>,
+    },
+    /// A rule is malformed, or gives a pattern that is too large.
+    #[error("bad rule `{rule}`: {reason}")]
+    #[non_exhaustive]
+    BadRule {
+        /// The rule as written, cut short if it is long.
+        rule: String,
         /// What is wrong with it.
         reason: String,
     },
+    /// The rules cannot be filled with the patterns, or in too many ways.
+    #[error("{0}")]
+    Composition(String),
+    /// A setting is out of its range.
+    #[error("{0}")]
+    Setting(String),
     /// A wrapper has no fields, a nameless one, or two of one name.
     #[error("{0}")]
     Fields(String),
-    /// A text is not a wrapper that this version reads. The message has the line, if there is one.
+    /// A text is not in the expected format.
     #[error("{0}")]
     Format(String),
-    /// A file could not be read or written.
+    /// Reading or writing failed.
     #[error("{0}")]
     Io(io::Error),
+    /// Something is wrong with one example, value or rule.
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    Line {
+        /// Its line, from 1.
+        line: usize,
+        /// What is wrong.
+        cause: Box<Error>,
+    },
     /// Something is wrong with a file.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
@@ -31,4 +75,13 @@ pub enum Error {
         /// What is wrong.
         cause: Box<Error>,
     },
+}
+
+impl Error {
+    pub(crate) fn at(line: usize, cause: impl Into<Self>) -> Self {
+        Self::Line {
+            line,
+            cause: Box::new(cause.into()),
+        }
+    }
 }

@@ -1,46 +1,51 @@
 //! A named field and the patterns that find it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
-use regex::Regex;
+use regex_evolve::Pattern;
 
-use crate::{Error, View};
+use crate::{Error, Evaluation, View};
 
-/// A compiled pattern, and the view of a page that it reads.
-#[derive(Clone, Debug)]
+/// A pattern, and the view of a page that it reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Matcher {
-    regex: Regex,
+    pattern: Pattern,
+    /// Kept so that a user's own regex is saved as it was written.
+    written: String,
     view: View,
 }
 
 impl Matcher {
-    /// Compiles a pattern in the syntax of the `regex` crate, learned or your own.
+    /// Parses a regex of your own, as [`Pattern::parse`] does.
     ///
     /// # Errors
     ///
-    /// [`Error::Pattern`] if `regex` refuses it.
-    pub fn new(pattern: &str, view: View) -> Result<Self, Error> {
-        match Regex::new(pattern) {
-            Ok(regex) => Ok(Self { regex, view }),
-            Err(error) => {
-                // A syntax error repeats the pattern over several lines, and ends with its cause.
-                let message = error.to_string();
-                let cause = message.lines().last().unwrap_or_default();
-                Err(Error::Pattern {
-                    pattern: pattern.to_owned(),
-                    reason: cause.trim_start_matches("error: ").to_owned(),
-                })
-            }
+    /// [`Error::Evolve`] if it is not a valid pattern.
+    pub fn new(regex: &str, view: View) -> Result<Self, Error> {
+        Ok(Self {
+            pattern: Pattern::parse(regex)?,
+            written: regex.to_owned(),
+            view,
+        })
+    }
+
+    /// Takes a learned or composed pattern.
+    pub fn from_pattern(pattern: Pattern, view: View) -> Self {
+        Self {
+            written: pattern.to_string(),
+            pattern,
+            view,
         }
     }
 
-    pub(crate) fn reading(self, view: View) -> Self {
-        Self { view, ..self }
+    /// The pattern.
+    pub fn pattern(&self) -> &Pattern {
+        &self.pattern
     }
 
-    /// The pattern, in the syntax of the `regex` crate.
-    pub fn pattern(&self) -> &str {
-        self.regex.as_str()
+    /// The pattern as the wrapper's file spells it.
+    pub fn as_str(&self) -> &str {
+        &self.written
     }
 
     /// The view that it reads.
@@ -48,30 +53,10 @@ impl Matcher {
         self.view
     }
 
-    /// The byte ranges that it extracts from `text`, left to right: of each match, the first capture
-    /// group that took part, or else the whole. Empty ranges are left out.
-    pub fn spans<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let mut groups = None;
-        let spans = self.regex.find_iter(text).map(move |found| {
-            if self.regex.captures_len() == 1 {
-                return found.range();
-            }
-            let groups = groups.get_or_insert_with(|| self.regex.capture_locations());
-            self.regex.captures_read_at(groups, text, found.start());
-            let group = (1..groups.len()).find_map(|index| groups.get(index));
-            group.map_or(found.range(), |(start, end)| start..end)
-        });
-        spans.filter(|span| !span.is_empty())
+    pub(crate) fn reading(self, view: View) -> Self {
+        Self { view, ..self }
     }
 }
-
-impl PartialEq for Matcher {
-    fn eq(&self, other: &Self) -> bool {
-        self.view == other.view && self.pattern() == other.pattern()
-    }
-}
-
-impl Eq for Matcher {}
 
 /// A named value of a record, with a pattern for all hosts and perhaps others for particular ones.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,6 +64,7 @@ pub struct Field {
     name: String,
     matcher: Matcher,
     hosts: BTreeMap<String, Matcher>,
+    pub(crate) training: Option<Evaluation>,
 }
 
 impl Field {
@@ -88,6 +74,7 @@ impl Field {
             name: name.into(),
             matcher,
             hosts: BTreeMap::new(),
+            training: None,
         }
     }
 
@@ -106,6 +93,12 @@ impl Field {
     /// The matcher for hosts that have none of their own.
     pub fn matcher(&self) -> &Matcher {
         &self.matcher
+    }
+
+    /// How the field did on the examples that it was learned from, with its first 20 mistakes.
+    /// A field that was written or edited by hand has none.
+    pub fn training(&self) -> Option<&Evaluation> {
+        self.training.as_ref()
     }
 
     /// The hosts that have a matcher of their own, in alphabetical order.

@@ -1,16 +1,60 @@
-//! Wrappers of named fields that turn pages into records.
+//! Turns patterns into records: a [`Wrapper`] of named fields, and rules that combine patterns.
+//!
+//! - [`WrapperLearner`] learns a wrapper from marked texts ([`Annotations`]), or from a few values
+//!   copied off pages ([`CopiedValue`]).
+//! - [`Wrapper::extract`] applies it to a [`Document`], and groups the values of a list page into
+//!   a record per item. [`Wrapper::extract_lines`] streams a log.
+//! - [`Composer`] fills [`Rule`]s such as `X|Y` with patterns, and ranks the results by a [`Measure`].
+//!
+//! For a single pattern, [`regex_evolve`] alone is enough. If you know a site's markup and want to
+//! write selectors for it, choose a crate such as `scraper`. This crate parses no page itself: it
+//! takes text, source and blocks as byte ranges, which `page-features` supplies.
+//!
+//! ```
+//! use regex_compose::{Annotations, Document, WrapperLearner};
+//!
+//! let examples = Annotations::from_doccano(
+//!     r#"{"text": "Ada: room 12, tel. 555-0101", "label": [[10, 12, "room"], [19, 27, "phone"]]}
+//!        {"text": "Bo: room 47, tel. 555-0172", "label": [[9, 11, "room"], [18, 26, "phone"]]}"#,
+//! )?;
+//! let wrapper = WrapperLearner::new().learn(&examples)?;
+//!
+//! let found = wrapper.extract(&Document::new("Cy: room 30, tel. 555-0199"));
+//! assert_eq!(found.records()[0].get("room"), Some("30"));
+//! assert_eq!(found.records()[0].get("phone"), Some("555-0199"));
+//! # Ok::<(), regex_compose::Error>(())
+//! ```
 
+mod annotations;
+mod code;
+mod compose;
+mod doccano;
 mod document;
 mod error;
+mod evaluation;
 mod extraction;
 mod field;
+mod learn;
+mod lines;
+mod measure;
+mod pages;
 mod records;
+mod rule;
 mod stored;
 mod tree;
 mod wrapper;
 
+pub use annotations::Annotations;
+pub use compose::{Composer, Composition, Ranking};
 pub use document::{Block, Document, View};
 pub use error::Error;
+pub use evaluation::{Evaluation, Excerpt, Verdict};
 pub use extraction::{Extraction, Record, Value};
 pub use field::{Field, Matcher};
+pub use learn::WrapperLearner;
+pub use lines::Lines;
+pub use measure::{EMeasure, FMeasure, Measure};
+pub use pages::CopiedValue;
+pub use regex_evolve;
+pub use rule::Rule;
 pub use wrapper::Wrapper;

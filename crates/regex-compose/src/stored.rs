@@ -2,9 +2,10 @@
 
 use std::{collections::BTreeMap, fs, io, io::Write, path::Path};
 
+use regex_evolve::Score;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{Error, Field, Matcher, View, Wrapper};
+use crate::{Error, Evaluation, Excerpt, Field, Matcher, View, Wrapper};
 
 const FORMAT: &str = "evoforage-wrapper";
 const VERSION: u64 = 1;
@@ -21,6 +22,39 @@ struct StoredWrapper {
     format: String,
     version: u64,
     fields: Vec<StoredField>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    training: BTreeMap<String, StoredTraining>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTraining {
+    /// The pattern that the rest describes, so that an edit of the field does not inherit it.
+    pattern: String,
+    correct: usize,
+    found: usize,
+    wanted: usize,
+    excerpts: Vec<Excerpt>,
+}
+
+impl StoredTraining {
+    fn of(field: &Field) -> Option<(String, Self)> {
+        let Evaluation { score, excerpts } = field.training()?.clone();
+        let training = Self {
+            pattern: field.matcher().as_str().to_owned(),
+            correct: score.correct(),
+            found: score.found(),
+            wanted: score.wanted(),
+            excerpts,
+        };
+        Some((field.name().to_owned(), training))
+    }
+
+    fn restore(self, field: &Field) -> Option<Evaluation> {
+        (self.pattern == field.matcher().as_str()).then(|| Evaluation {
+            score: Score::new(self.correct, self.found, self.wanted),
+            excerpts: self.excerpts,
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,7 +80,7 @@ struct Checked(Matcher);
 
 impl Serialize for Checked {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.0.pattern())
+        serializer.serialize_str(self.0.as_str())
     }
 }
 
@@ -121,8 +155,12 @@ impl Wrapper {
                 "this wrapper has format version {version}, from a newer release; this one reads version {VERSION}"
             ))),
             (Some(FORMAT), _) => {
-                let stored: StoredWrapper = serde_json::from_str(json).map_err(malformed)?;
-                Self::new(stored.fields.into_iter().map(Field::from))
+                let mut stored: StoredWrapper = serde_json::from_str(json).map_err(malformed)?;
+                Self::new(stored.fields.into_iter().map(Field::from).map(|mut field| {
+                    let training = stored.training.remove(field.name());
+                    field.training = training.and_then(|training| training.restore(&field));
+                    field
+                }))
             }
             (Some(other), _) => Err(Error::Format(format!(
                 "not a wrapper: its format is `{other}`"
@@ -139,6 +177,11 @@ impl Wrapper {
             format: FORMAT.to_owned(),
             version: VERSION,
             fields: self.fields().iter().map(StoredField::from).collect(),
+            training: self
+                .fields()
+                .iter()
+                .filter_map(StoredTraining::of)
+                .collect(),
         };
         serde_json::to_string_pretty(&stored).expect("all keys are strings") + "\n"
     }

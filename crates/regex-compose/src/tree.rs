@@ -93,6 +93,14 @@ impl Tree {
         }
     }
 
+    /// The kind of the smallest block around `node` that is not anonymous.
+    pub fn kind(&self, mut node: usize) -> u64 {
+        while self.nodes[node].block.anonymous {
+            node = self.nodes[node].parent;
+        }
+        self.nodes[node].block.kind
+    }
+
     /// The smallest block that holds both.
     pub fn common(&self, mut a: usize, mut b: usize) -> usize {
         while a != b {

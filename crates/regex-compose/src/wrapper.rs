@@ -10,7 +10,7 @@ use crate::{Document, Error, Extraction, Field, Record, Value, View, document::d
 /// use regex_compose::{Document, Field, Matcher, View, Wrapper};
 ///
 /// let wrapper = Wrapper::new([
-///     Field::new("name", Matcher::new(r"(?m)^[A-Z]\w+", View::Text)?),
+///     Field::new("name", Matcher::new(r"^[A-Z]\w+", View::Text)?),
 ///     Field::new("phone", Matcher::new(r"tel\. ([0-9-]+)", View::Text)?),
 /// ])?;
 /// let found = wrapper.extract(&Document::new("Ada tel. 555-0101\nBo\nCy tel. 555-0103"));
@@ -18,7 +18,7 @@ use crate::{Document, Error, Extraction, Field, Record, Value, View, document::d
 /// assert_eq!(phones, [Some("555-0101"), None, Some("555-0103")]);
 /// # Ok::<(), regex_compose::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wrapper {
     fields: Vec<Field>,
 }
@@ -57,7 +57,10 @@ impl Wrapper {
     /// document's blocks and the order of the values give a record per item; a missing value leaves a
     /// gap, and strays such as an address in the footer join no record.
     pub fn extract(&self, document: &Document<'_>) -> Extraction {
-        let values = self.values(document);
+        self.extraction(document, self.values(document))
+    }
+
+    pub(crate) fn extraction(&self, document: &Document<'_>, values: Vec<Value>) -> Extraction {
         let names: Vec<String> = self
             .fields
             .iter()
@@ -75,12 +78,12 @@ impl Wrapper {
         }
     }
 
-    fn values(&self, document: &Document<'_>) -> Vec<Value> {
+    pub(crate) fn values(&self, document: &Document<'_>) -> Vec<Value> {
         let mut values = Vec::new();
         for (index, field) in self.fields.iter().enumerate() {
             let matcher = field.matcher_for(document.host);
             let (view, content) = document.read(matcher.view());
-            for span in matcher.spans(content) {
+            for span in matcher.pattern().spans(content) {
                 let text = match view {
                     View::Text => content[span.clone()].to_owned(),
                     View::Html => decode(&content[span.clone()]),

@@ -1,0 +1,192 @@
+//! Texts with labelled spans, however they were given.
+
+use std::collections::HashMap;
+
+use regex_evolve::{Example, Span};
+
+use crate::Error;
+
+/// The label of spans that were given without one.
+pub(crate) const DEFAULT_LABEL: &str = "value";
+/// Each label keeps its own copy of the texts, and gets a search of its own.
+const MAX_LABELS: usize = 100;
+
+/// Texts in which every wanted value is marked and labelled. Each text knows the line that it
+/// came from, for messages.
+///
+/// A text that lacks a label is a negative example of that label.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Annotations {
+    lines: Vec<usize>,
+    labels: Vec<(String, Vec<Example>)>,
+}
+
+/// One text, and what is marked in it by label.
+pub(crate) struct Marked<T> {
+    pub line: usize,
+    pub text: String,
+    pub marks: Vec<(String, T)>,
+}
+
+impl Annotations {
+    /// Examples of one label. Their lines are their places in the list, from 1.
+    ///
+    /// # Errors
+    ///
+    /// If nothing is marked, or two examples contradict each other.
+    pub fn new(label: &str, examples: impl IntoIterator<Item = Example>) -> Result<Self, Error> {
+        let examples: Vec<Example> = examples.into_iter().collect();
+        Self::checked(
+            (1..=examples.len()).collect(),
+            vec![(label.to_owned(), examples)],
+        )
+    }
+
+    /// Reads the rows of a table, each `(line, [text, value, label])`.
+    ///
+    /// Every occurrence of the value in the text is marked. Rows with one text are merged, an
+    /// empty value says that the text has none, and an empty label stands for `value`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Line`] if a value is not in its text, overlaps another, or contradicts an empty
+    /// one; and if there is no value at all.
+    pub fn from_values(
+        rows: impl IntoIterator<Item = (usize, [String; 3])>,
+    ) -> Result<Self, Error> {
+        let mut texts: Vec<Marked<String>> = Vec::new();
+        let mut by_text = HashMap::new();
+        let mut first_rows = HashMap::new();
+        for (line, [text, value, label]) in rows {
+            let label = if label.is_empty() {
+                DEFAULT_LABEL.to_owned()
+            } else {
+                label
+            };
+            let index = *by_text.entry(text).or_insert_with_key(|text: &String| {
+                texts.push(Marked {
+                    line,
+                    text: text.clone(),
+                    marks: Vec::new(),
+                });
+                texts.len() - 1
+            });
+            let first = first_rows.entry((index, label.clone()));
+            let &mut (other_line, was_empty) = first.or_insert((line, value.is_empty()));
+            if was_empty != value.is_empty() {
+                return Err(Error::at(line, Error::Contradiction { label, other_line }));
+            }
+            if !texts[index].text.contains(&value) {
+                return Err(Error::at(
+                    line,
+                    regex_evolve::Error::ValueNotFound { value },
+                ));
+            }
+            if !value.is_empty() {
+                texts[index].marks.push((label, value));
+            }
+        }
+        Self::of_marks(&texts, |text, values| Example::from_values(text, values))
+    }
+
+    /// Whole strings to match and to reject, each with its line. The label is `value`.
+    ///
+    /// # Errors
+    ///
+    /// If there is nothing to match, or a string is empty. A string in both lists gives
+    /// [`Error::Line`] with its line in `reject`, around an [`Error::Contradiction`].
+    pub fn from_lists(
+        accept: impl IntoIterator<Item = (usize, String)>,
+        reject: impl IntoIterator<Item = (usize, String)>,
+    ) -> Result<Self, Error> {
+        let (mut lines, mut examples) = (Vec::new(), Vec::new());
+        for (line, text) in accept {
+            lines.push(line);
+            examples.push(Example::matching(text).map_err(|error| Error::at(line, error))?);
+        }
+        for (line, text) in reject {
+            lines.push(line);
+            examples.push(Example::rejecting(text));
+        }
+        Self::checked(lines, vec![(DEFAULT_LABEL.to_owned(), examples)])
+    }
+
+    pub(crate) fn of_marks<T>(
+        texts: &[Marked<T>],
+        example: impl Fn(&str, Vec<&T>) -> Result<Example, regex_evolve::Error>,
+    ) -> Result<Self, Error> {
+        let mut names: Vec<&String> = Vec::new();
+        for text in texts {
+            for (label, _) in &text.marks {
+                if !names.contains(&label) {
+                    names.push(label);
+                }
+                if names.len() > MAX_LABELS {
+                    let message = format!("there are more than {MAX_LABELS} labels");
+                    return Err(Error::at(text.line, Error::Format(message)));
+                }
+            }
+        }
+        let examples_of = |name: &String| {
+            let examples = texts.iter().map(|text| {
+                let marks = text.marks.iter().filter(|(label, _)| label == name);
+                example(&text.text, marks.map(|(_, mark)| mark).collect())
+                    .map_err(|error| Error::at(text.line, error))
+            });
+            Ok((name.clone(), examples.collect::<Result<_, Error>>()?))
+        };
+        let labels = names
+            .into_iter()
+            .map(examples_of)
+            .collect::<Result<_, Error>>()?;
+        Self::checked(texts.iter().map(|text| text.line).collect(), labels)
+    }
+
+    fn checked(lines: Vec<usize>, labels: Vec<(String, Vec<Example>)>) -> Result<Self, Error> {
+        let no_spans = || match (lines.first(), lines.last()) {
+            (Some(&first), Some(&last)) if first < last => {
+                let message = format!("no span is marked here or on any line up to line {last}");
+                Error::at(first, Error::Format(message))
+            }
+            (Some(&only), _) => Error::at(only, regex_evolve::Error::NoSpans),
+            _ => Error::Format("there are no examples".into()),
+        };
+        if labels.is_empty() {
+            return Err(no_spans());
+        }
+        for (label, examples) in &labels {
+            Example::check_all(examples).map_err(|error| match error {
+                regex_evolve::Error::NoSpans => no_spans(),
+                regex_evolve::Error::Contradiction { first, second } => {
+                    let (label, other_line) = (label.clone(), lines[first]);
+                    Error::at(lines[second], Error::Contradiction { label, other_line })
+                }
+                other => other.into(),
+            })?;
+        }
+        Ok(Self { lines, labels })
+    }
+
+    /// Each label, in order of first use, with every text as an example of it.
+    pub fn labels(&self) -> impl ExactSizeIterator<Item = (&str, &[Example])> {
+        self.labels
+            .iter()
+            .map(|(label, examples)| (label.as_str(), examples.as_slice()))
+    }
+
+    /// The line of each text.
+    pub fn lines(&self) -> &[usize] {
+        &self.lines
+    }
+
+    /// Each text with the distinct spans of all labels, in order. They may overlap.
+    pub fn documents(&self) -> impl ExactSizeIterator<Item = (&str, Vec<Span>)> {
+        (0..self.lines.len()).map(|index| {
+            let examples = self.labels.iter().map(|(_, examples)| &examples[index]);
+            let mut spans: Vec<Span> = examples.flat_map(Example::spans).cloned().collect();
+            spans.sort_by_key(|span| (span.start, span.end));
+            spans.dedup();
+            (self.labels[0].1[index].text(), spans)
+        })
+    }
+}
