@@ -2,12 +2,15 @@
 
 mod commands;
 mod console;
+mod examples;
 mod files;
 mod inputs;
 mod labels;
 mod search;
+mod spreadsheet;
 mod stored;
 mod table;
+mod wrappers;
 
 use std::process::ExitCode;
 

@@ -2,18 +2,29 @@
 
 pub mod classify;
 pub mod completions;
+pub mod compose;
 pub mod crawl;
 pub mod evaluate;
 pub mod evaluate_model;
+pub mod evaluate_wrapper;
 pub mod export;
+pub mod extract;
 pub mod forms;
+pub mod learn;
+pub mod show;
 pub mod status;
+pub mod text;
 pub mod train;
 
 use crate::console::Console;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    Learn(learn::Args),
+    Show(show::Args),
+    Text(text::Args),
+    Compose(compose::Args),
+    Extract(extract::Args),
     Train(train::Args),
     Classify(classify::Args),
     Evaluate(evaluate::Args),
@@ -27,6 +38,11 @@ pub enum Command {
 impl Command {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         match self {
+            Self::Learn(args) => learn::run(args, console),
+            Self::Show(args) => show::run(args, console),
+            Self::Text(args) => text::run(args, console),
+            Self::Compose(args) => compose::run(args, console),
+            Self::Extract(args) => extract::run(args, console),
             Self::Train(args) => train::run(args, console),
             Self::Classify(args) => classify::run(args, console),
             Self::Evaluate(args) => evaluate::run(args, console),

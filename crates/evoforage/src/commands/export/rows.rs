@@ -1,6 +1,5 @@
 //! Pages and records as JSON lines and CSV.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 use std::io::Write;
 
@@ -10,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use crate::console::Output;
+use crate::spreadsheet::as_text;
 
 const PAGE_COLUMNS: [&str; 6] = ["url", "status", "depth", "title", "relevant", "score"];
 const SEARCH_COLUMNS: [&str; 2] = ["form", "query"];
@@ -239,48 +239,4 @@ impl Writer {
 
 fn csv_writer(output: Output) -> Writer {
     Writer::Csv(Box::new(csv::Writer::from_writer(output)))
-}
-
-/// Puts an apostrophe before what a spreadsheet would take for a formula: at the start of the cell,
-/// and after a semicolon or tab, where some would start a new one.
-fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_formula = |part: &str| {
-        part.trim_start()
-            .trim_start_matches('"')
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    let parts = || cell.split_inclusive([';', '\t', '\n', '\r']);
-    let starts_badly = cell.starts_with(['\t', '\r']);
-    if !starts_badly && !parts().any(is_formula) {
-        return cell.into();
-    }
-    let guarded = parts().enumerate().flat_map(|(index, part)| {
-        [
-            if is_formula(part) || (index == 0 && starts_badly) {
-                "'"
-            } else {
-                ""
-            },
-            part,
-        ]
-    });
-    guarded.collect::<String>().into()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::as_text;
-
-    #[test]
-    fn no_part_of_a_cell_can_start_a_formula() {
-        for (cell, written) in [
-            ("=1+1", "'=1+1"),
-            (" @x", "' @x"),
-            ("\t-2", "'\t'-2"),
-            ("a;+b", "a;'+b"),
-            ("a-b; c", "a-b; c"),
-        ] {
-            assert_eq!(as_text(cell), written);
-        }
-    }
 }

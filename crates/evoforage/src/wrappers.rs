@@ -1,0 +1,92 @@
+//! What the commands that handle wrappers share.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use page_features::Page;
+use regex_compose::regex_evolve::{Dialect, Score};
+use regex_compose::{Block, Document, Excerpt, Verdict, Wrapper};
+
+use crate::{examples, files};
+
+pub fn load(path: &Path) -> Result<Wrapper> {
+    Wrapper::from_json(&files::read_text(path)?).map_err(|error| examples::in_file(path, error))
+}
+
+/// A page as a wrapper sees it.
+pub fn document(page: &Page) -> Document<'_> {
+    let blocks = page.blocks().into_iter();
+    Document::new(page.text())
+        .source(page.source())
+        .host(page.url().host_str())
+        .blocks(blocks.map(|block| Block::new(block.text(), block.source()).kind(block.tag())))
+}
+
+pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
+    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name()))
+        .try_map(|name| name.parse::<Dialect>())
+}
+
+/// A figure as the commands print it.
+pub fn rounded(figure: f64) -> f64 {
+    (figure * 1e4).round() / 1e4
+}
+
+pub fn describe(score: Score) -> String {
+    format!(
+        "precision {:.3}, recall {:.3}, F {:.3} ({} of {} found, {} wrong)",
+        score.precision(),
+        score.recall(),
+        score.f1(),
+        score.correct(),
+        score.wanted(),
+        score.found() - score.correct()
+    )
+}
+
+pub fn describe_mistake(mistake: &Excerpt) -> String {
+    let place = mistake
+        .line()
+        .map(|line| format!("line {line}: "))
+        .unwrap_or_default();
+    let verdict = if mistake.verdict() == Verdict::Missed {
+        "missed"
+    } else {
+        "wrongly took"
+    };
+    let value: String = mistake.value().chars().take(80).collect();
+    format!(
+        "{place}{verdict} {}«{}»{}",
+        mistake.before(),
+        value.replace('\n', "\\n"),
+        mistake.after()
+    )
+}
+
+/// Refuses, before any work, a file that cannot be made or that would replace an input.
+pub fn check_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    let folder = output
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let existing = output.canonicalize().ok();
+    let reason = if files::is_stdin(output) {
+        "a wrapper needs a file's name"
+    } else if output.is_dir() {
+        "it is a folder"
+    } else if folder.is_some_and(|folder| !folder.is_dir()) {
+        "its folder does not exist"
+    } else if existing.is_some()
+        && inputs
+            .into_iter()
+            .any(|input| input.as_ref().canonicalize().ok() == existing)
+    {
+        "it is one of the inputs"
+    } else {
+        return Ok(());
+    };
+    anyhow::bail!("cannot write {}: {reason}", output.display())
+}
