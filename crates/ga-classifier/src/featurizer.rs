@@ -8,6 +8,8 @@ use page_features::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::links::LinkSample;
+
 /// What a model file says of its features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -86,7 +88,12 @@ impl Featurizer {
         let mut features = Features::new();
         self.extractor.page_features(page, &mut features);
         let site = site_of(page.url()).or_else(|| site_of(page.canonical()?));
-        Sample { features, site }
+        let links = Some(LinkSample::of(page, &*self.extractor));
+        Sample {
+            features,
+            site,
+            links,
+        }
     }
 
     pub(crate) fn recipe(&self) -> &Recipe {
@@ -118,11 +125,12 @@ fn site_of(url: &Url) -> Option<String> {
     domain.or(url.host_str()).map(str::to_owned)
 }
 
-/// One page's features and its site, ready for a [`TrainingSet`](crate::TrainingSet).
+/// One page's features, links and site, ready for a [`TrainingSet`](crate::TrainingSet).
 #[derive(Clone, Debug)]
 pub struct Sample {
     pub(crate) features: Features,
     pub(crate) site: Option<String>,
+    pub(crate) links: Option<LinkSample>,
 }
 
 impl Sample {
@@ -131,6 +139,7 @@ impl Sample {
         Self {
             features,
             site: None,
+            links: None,
         }
     }
 

@@ -37,6 +37,7 @@
 //! | evolve a genome of your own | [`Encoding`] |
 //! | stop and watch the search | [`Trainer::stop`], [`Trainer::train_observed`] |
 //! | run the classic cosine classifier, which needs no labels | [`classic`] |
+//! | judge a link before its page is fetched | [`Model::score_links`] |
 //! | measure a model | [`Confusion`] |
 
 pub mod classic;
@@ -47,6 +48,7 @@ mod corpus;
 mod error;
 mod featurizer;
 mod linear;
+mod links;
 mod model;
 mod search;
 mod trainer;
@@ -57,6 +59,7 @@ pub use confusion::{Confusion, LabelScore};
 pub use error::Error;
 pub use featurizer::{Featurizer, Sample};
 pub use ga_core::Stop;
+pub use links::LinkScore;
 pub use model::{FeatureWeight, HeldOutScore, Model, Prediction, Summary};
 pub use search::Generation;
 pub use trainer::Trainer;

@@ -4,6 +4,7 @@ use ga_core::Stop;
 
 use crate::best_terms::best_terms;
 use crate::linear::{self, Fit, Linear, Matrix};
+use crate::links::LinkModel;
 use crate::model::{Classifier, HeldOutScore, Summary};
 use crate::search::Search;
 use crate::training_set::Task;
@@ -126,13 +127,15 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
             weights,
         } = self.fit(&task, &mut observe)?;
         let terms = best_terms(&task, &weights, &linear);
+        let links = LinkModel::train(set, &task);
         Ok(Model::new(
             task.labels,
             set.featurizer().clone(),
             Classifier::Linear(linear),
             terms,
             summary,
-        ))
+        )
+        .with_links(Some(links)))
     }
 
     pub(crate) fn fit(

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use page_features::Page;
 
 use crate::corpus::Corpus;
+use crate::links::LinkSample;
 use crate::{Error, Featurizer, Sample};
 
 /// The features, sites and labels of the pages to learn from. It does not keep the pages.
@@ -16,6 +17,8 @@ pub struct TrainingSet {
     corpus: Corpus,
     /// One for each row of the corpus.
     page_sites: Vec<Option<usize>>,
+    /// By row, for the labelled pages.
+    page_links: Vec<Option<LinkSample>>,
     sites: HashMap<String, usize>,
     rows_by_label: BTreeMap<String, Vec<usize>>,
 }
@@ -65,6 +68,8 @@ impl TrainingSet {
                 .site
                 .map(|site| *self.sites.entry(site).or_insert(fresh)),
         );
+        self.page_links
+            .push(sample.links.filter(|_| label.is_some()));
         if let Some(label) = label {
             self.rows_by_label
                 .entry(label.to_owned())
@@ -102,6 +107,10 @@ impl TrainingSet {
 
     pub(crate) fn corpus(&self) -> &Corpus {
         &self.corpus
+    }
+
+    pub(crate) fn links(&self, row: usize) -> Option<&LinkSample> {
+        self.page_links[row].as_ref()
     }
 
     /// The labelled pages, in the order in which they were added.

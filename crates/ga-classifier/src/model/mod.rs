@@ -13,7 +13,8 @@ pub use summary::{HeldOutScore, Summary};
 
 use crate::classic::Cosine;
 use crate::linear::Linear;
-use crate::{Error, Featurizer};
+use crate::links::LinkModel;
+use crate::{Error, Featurizer, LinkScore};
 
 #[derive(Clone)]
 pub(crate) enum Classifier {
@@ -30,6 +31,7 @@ pub struct Model {
     /// For each label.
     best_terms: Vec<Vec<String>>,
     summary: Summary,
+    links: Option<LinkModel>,
 }
 
 impl Model {
@@ -46,7 +48,12 @@ impl Model {
             classifier,
             best_terms,
             summary,
+            links: None,
         }
+    }
+
+    pub(crate) fn with_links(self, links: Option<LinkModel>) -> Self {
+        Self { links, ..self }
     }
 
     /// The labels, in the order of a [`Prediction`]'s probabilities.
@@ -86,6 +93,18 @@ impl Model {
             Classifier::Cosine(cosine) => cosine.logits(features),
         };
         Prediction::from_logits(&self.labels, logits)
+    }
+
+    /// What each of `page.links()` is likely to lead to, in their order. A
+    /// [`classic`](crate::classic) model knows nothing of links, and gives no scores.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownLabel`].
+    pub fn score_links(&self, page: &Page, label: &str) -> Result<Vec<LinkScore>, Error> {
+        let label = self.label_index(label)?;
+        let score = |links: &LinkModel| links.score(page, label, self.featurizer.extractor());
+        Ok(self.links.as_ref().map(score).unwrap_or_default())
     }
 
     /// The `count` features of a page that weigh most for or against a label, heaviest first.

@@ -11,6 +11,7 @@ use super::{Classifier, Model, Summary};
 use crate::classic::{Cosine, Genomes};
 use crate::featurizer::Recipe;
 use crate::linear::{Linear, Weights};
+use crate::links::LinkModel;
 use crate::{Error, Featurizer, TrainingSet};
 
 const FORMAT: &str = "evoforage-model";
@@ -32,6 +33,8 @@ struct Stored<'a> {
     best_terms: Cow<'a, [Vec<String>]>,
     summary: Cow<'a, Summary>,
     classifier: StoredClassifier<'a>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    links: Option<Cow<'a, LinkModel>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +57,7 @@ impl Model {
             features: Cow::Borrowed(self.featurizer.recipe()),
             best_terms: Cow::Borrowed(&self.best_terms),
             summary: Cow::Borrowed(&self.summary),
+            links: self.links.as_ref().map(Cow::Borrowed),
             classifier: match &self.classifier {
                 Classifier::Linear(linear) => {
                     StoredClassifier::Linear(Cow::Borrowed(linear.stored()))
@@ -154,6 +158,13 @@ fn parse(json: &[u8], custom: Option<Featurizer>) -> Result<Model, Error> {
     if !(2..=TrainingSet::MAX_LABELS).contains(&labels) || stored.best_terms.len() != labels {
         return Err(Error::Format("its list of labels is damaged".to_owned()));
     }
+    if stored
+        .links
+        .as_ref()
+        .is_some_and(|links| !links.fits(labels))
+    {
+        return Err(Error::Format("its link model is damaged".to_owned()));
+    }
     let featurizer = match stored.features.into_owned() {
         Recipe::Standard(words) => Featurizer::standard(words.language, words.term_lists),
         Recipe::Terms(words) => Featurizer::terms(words.language, words.term_lists),
@@ -176,7 +187,8 @@ fn parse(json: &[u8], custom: Option<Featurizer>) -> Result<Model, Error> {
         classifier.map_err(Error::Format)?,
         stored.best_terms.into_owned(),
         stored.summary.into_owned(),
-    ))
+    )
+    .with_links(stored.links.map(Cow::into_owned)))
 }
 
 fn write_atomically(path: &Path, json: &str) -> io::Result<()> {
