@@ -9,7 +9,7 @@ use std::time::Duration;
 use url::Url;
 
 use crate::normalize::is_web;
-use crate::policy::BreadthFirst;
+use crate::policy::{Adaptive, BreadthFirst};
 use crate::store::MemoryStore;
 use crate::{
     Crawl, Error, Extractor, Fetcher, HttpFetcher, LinkPolicy, LocalVisitor, Relevance, Scope,
@@ -275,7 +275,8 @@ impl CrawlerBuilder {
         self
     }
 
-    /// Orders the links.
+    /// Orders the links. The default is [`Adaptive`] if something judges the pages, and otherwise
+    /// [`BreadthFirst`].
     pub fn policy(mut self, policy: impl LinkPolicy + 'static) -> Self {
         self.policy = Some(Box::new(policy));
         self
@@ -350,10 +351,14 @@ impl CrawlerBuilder {
             }
         };
         settings.seeds = settings.seeds.into_iter().map(crate::normalize).collect();
+        let policy = self.policy.unwrap_or_else(|| match visitor.fingerprint() {
+            Some(_) => Box::new(Adaptive::new()),
+            None => Box::new(BreadthFirst),
+        });
         Ok(Crawler {
             settings,
             visitor,
-            policy: self.policy.unwrap_or_else(|| Box::new(BreadthFirst)),
+            policy,
             filter: self.filter,
             store: self.store.unwrap_or_else(|| Box::new(MemoryStore::new())),
         })

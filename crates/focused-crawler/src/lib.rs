@@ -44,10 +44,10 @@
 //!
 //! | trait | decides | supplied |
 //! |---|---|---|
-//! | [`Relevance`] | which pages matter | every page does |
+//! | [`Relevance`] | which pages matter | [`Keywords`]; `ModelTopic`, with the feature `classifier` |
 //! | [`Extractor`] | what to take from a page | nothing |
 //! | [`LinkPolicy`] | which link is fetched next | see [`policy`] |
-//! | [`UrlFilter`] | which URLs are followed and classified | all in [`Scope`] |
+//! | [`UrlFilter`] | which URLs are followed and classified | [`WordFilter`] |
 //! | [`Fetcher`] | how one request is answered | [`HttpFetcher`] |
 //! | [`Visitor`] | where a page is fetched and judged | [`LocalVisitor`] |
 //! | [`Store`] | where the crawl is kept | see [`store`] |
@@ -66,8 +66,10 @@ mod scope;
 mod sitemap;
 pub mod status;
 pub mod store;
+mod topic;
 mod traps;
 pub mod visit;
+mod word_filter;
 
 pub use builder::{Crawler, CrawlerBuilder};
 pub use crawl::{Crawl, Ending, Monitor, Progress, SeedFailure, Summary};
@@ -78,8 +80,12 @@ pub use policy::LinkPolicy;
 pub use robots::Robots;
 pub use scope::{Scope, UrlFilter};
 pub use store::{Record, Store};
+pub use topic::Keywords;
+#[cfg(feature = "classifier")]
+pub use topic::ModelTopic;
 pub use url::Url;
 pub use visit::{Extractor, LocalVisitor, Relevance, Verdict, Visitor};
+pub use word_filter::{Stage, WordFilter};
 
 /// What the asynchronous methods of [`Fetcher`] and [`Visitor`] return: `Box::pin(async { … })`.
 pub type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -82,6 +82,11 @@ impl Featurizer {
         &*self.extractor
     }
 
+    /// The term lists that it was made with. A custom one has none.
+    pub fn term_lists(&self) -> &[TermList] {
+        self.vocabulary().map_or(&[], |words| &words.term_lists)
+    }
+
     /// Reads what training needs off a page, which can then be dropped. This is the costly step
     /// of [`TrainingSet::add`](crate::TrainingSet::add), and can run on any thread.
     pub fn sample(&self, page: &Page) -> Sample {

@@ -80,9 +80,12 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let builder = Crawler::builder()
         .seeds(seeds.urls().iter().cloned())
         .refresh(args.refresh);
-    let builder = args.requests.apply(args.rules.apply(builder)?, &seeds);
+    let builder = args
+        .requests
+        .apply(args.rules.apply(builder, args.focus.is_classic())?, &seeds);
     let visitor = LocalVisitor::new(args.requests.fetcher(&seeds)?);
-    let (builder, mut visitor) = args.focus.apply(builder, visitor)?;
+    let focus = args.focus.read()?;
+    let (builder, mut visitor) = focus.apply(builder, visitor);
 
     let mut store = stored::open(&args.out)?;
     if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {
@@ -96,6 +99,7 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
         .build()?;
     let summary = watch(crawler.start()?, console)?;
     report(&summary, console)?;
+    focus.report(|| stored::read(&args.out), console)?;
     Ok(summary)
 }
 

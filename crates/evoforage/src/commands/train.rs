@@ -69,7 +69,7 @@ enum Method {
 }
 
 /// `FILE` alone is named after the file.
-fn named_file(text: &str) -> Result<(String, PathBuf), String> {
+pub fn named_file(text: &str) -> Result<(String, PathBuf), String> {
     let (name, path) = text.split_once('=').unwrap_or_else(|| {
         let stem = std::path::Path::new(text).file_stem();
         (
@@ -107,9 +107,9 @@ pub fn train(args: &Args, console: &Console) -> Result<Model> {
     Ok(model)
 }
 
-fn read_term_lists(args: &Args) -> Result<Vec<TermList>> {
+pub fn read_term_lists(files: &[(String, PathBuf)]) -> Result<Vec<TermList>> {
     let mut lists: Vec<TermList> = Vec::new();
-    for (name, path) in &args.terms {
+    for (name, path) in files {
         if lists.iter().any(|list| list.name() == name) {
             bail!(UsageError(format!("--terms names the list {name:?} twice")));
         }
@@ -123,7 +123,7 @@ fn read_term_lists(args: &Args) -> Result<Vec<TermList>> {
 }
 
 fn read_pages(args: &Args, console: &Console) -> Result<TrainingSet> {
-    let lists = read_term_lists(args)?;
+    let lists = read_term_lists(&args.terms)?;
     let featurizer = match args.method {
         Method::Default => Featurizer::standard(args.language, lists),
         _ if lists.is_empty() => Featurizer::terms(args.language, TermList::academic()),

@@ -2,6 +2,7 @@
 
 mod crawl;
 mod export;
+mod focus;
 mod forms;
 mod frame;
 mod site;

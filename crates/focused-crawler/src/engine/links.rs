@@ -167,10 +167,7 @@ impl Engine<'_> {
             .iter()
             .filter_map(|link| Some((wanted(link.url.as_str())?, link)))
             .collect();
-        let verdict = record
-            .visit
-            .verdict
-            .filter(|_| matches!(record.outcome, Outcome::Page | Outcome::NoIndex));
+        let verdict = record.own_verdict();
         let mut observation =
             Observation::new(self.urls.candidate(id), &record.url, verdict, &links);
         if let Outcome::Redirect(target) = &record.outcome {

@@ -1,10 +1,16 @@
 //! Which link is fetched next.
 
+mod adaptive;
+mod best_first;
 mod breadth_first;
 mod queue;
+mod replay;
 
+pub use adaptive::Adaptive;
+pub use best_first::BestFirst;
 pub use breadth_first::BreadthFirst;
 pub use queue::LinkQueue;
+pub use replay::Replay;
 
 use crate::visit::{Link, Verdict};
 

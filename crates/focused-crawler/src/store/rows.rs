@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::fetch::{FetchError, Reach};
 use crate::traps::Trap;
-use crate::visit::{Visit, is_default};
+use crate::visit::{Verdict, Visit, is_default};
 
 /// How a URL was found, and whether it was queued.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -202,6 +202,12 @@ impl Record {
     /// Whether this is a kept page that was judged relevant.
     pub fn is_relevant(&self) -> bool {
         self.is_page() && self.visit.verdict.is_some_and(|verdict| verdict.relevant)
+    }
+
+    /// The verdict that a link policy learns from. A duplicate has none: it is no gain.
+    pub(crate) fn own_verdict(&self) -> Option<Verdict> {
+        let is_own = matches!(self.outcome, Outcome::Page | Outcome::NoIndex);
+        self.visit.verdict.filter(|_| is_own)
     }
 
     /// When it was last fetched, or found unchanged.

@@ -5,6 +5,7 @@ mod damage;
 #[cfg(any(target_os = "linux", windows))]
 mod guard;
 mod limits;
+mod policies;
 mod politeness;
 mod resume;
 mod scope;

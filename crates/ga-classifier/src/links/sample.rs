@@ -33,7 +33,11 @@ impl Description {
                 .iter()
                 .rposition(|(name, ..)| *name == feature.group().name());
             let group = found.unwrap_or_else(|| {
-                groups.push((feature.group().name(), hash(SEED, feature.group().name().bytes()), 0.0));
+                groups.push((
+                    feature.group().name(),
+                    hash(SEED, feature.group().name().bytes()),
+                    0.0,
+                ));
                 groups.len() - 1
             });
             groups[group].2 += 1.0;

@@ -1,19 +1,217 @@
 //! The flags that say which pages matter, and how to reach them.
 
-use anyhow::Result;
-use focused_crawler::{CrawlerBuilder, LocalVisitor};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use focused_crawler::policy::{Adaptive, BestFirst, BreadthFirst};
+use focused_crawler::{CrawlerBuilder, Keywords, LocalVisitor, ModelTopic, Store, WordFilter};
+use ga_classifier::Model;
+use page_features::Language;
+
+use crate::commands::UsageError;
+use crate::commands::classify::load_model;
+use crate::commands::train::{named_file, read_term_lists};
+use crate::console::Console;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Focus", about = None, long_about = None)]
-pub struct FocusArgs {}
+pub struct FocusArgs {
+    /// Judges pages and links; made by `evoforage train`
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+
+    /// The model's label for the pages that you want; not needed if its only other label is `other`
+    #[arg(long, value_name = "LABEL", requires = "model")]
+    topic: Option<String>,
+
+    /// A topic with no model: words or phrases, separated by commas
+    #[arg(
+        long,
+        value_name = "WORDS",
+        value_delimiter = ',',
+        conflicts_with = "model"
+    )]
+    keywords: Vec<String>,
+
+    /// The keywords' language, for stemming [default: english]
+    #[arg(long, value_name = "NAME", requires = "keywords")]
+    language: Option<Language>,
+
+    /// The order of the links [default: adaptive, if there is a model or keywords]
+    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
+    policy: Option<Policy>,
+
+    /// `classic` goes breadth-first to depth 5 in the seeds' domains, with the classic URL filter
+    #[arg(long, value_enum, default_value = "default", ignore_case = true)]
+    method: Method,
+
+    /// Classify only URLs that hold one of these words, or a term [classic default: people,staff]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    wanted: Vec<String>,
+
+    /// Fetch no URL that holds one of these words [classic default: events,calendar]
+    #[arg(long, value_name = "WORDS", value_delimiter = ',')]
+    unwanted: Vec<String>,
+
+    /// A list of terms that count as wanted words; repeatable [classic default: the model's lists]
+    #[arg(long, value_name = "NAME=FILE", value_parser = named_file)]
+    terms: Vec<(String, PathBuf)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Policy {
+    /// Scores links before fetching them, learns as it goes, and tunnels through hubs
+    #[value(alias = "default")]
+    Adaptive,
+    /// Level by level
+    BreadthFirst,
+    /// The links of the best-scored pages first
+    BestFirst,
+    /// Level by level, with the classic URL filter
+    Classic,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Method {
+    Default,
+    Classic,
+}
+
+/// Which pages matter.
+#[derive(Debug, Clone)]
+pub enum Topic {
+    Model(ModelTopic),
+    Keywords(Keywords),
+}
+
+/// What the flags come to, with their files read.
+#[derive(Debug)]
+pub struct Focus {
+    pub topic: Option<Topic>,
+    policy: Policy,
+    filter: Option<WordFilter>,
+}
 
 impl FocusArgs {
+    pub fn is_classic(&self) -> bool {
+        self.method == Method::Classic
+    }
+
+    pub fn read(&self) -> Result<Focus> {
+        let topic = self.topic()?;
+        let policy = match self.policy {
+            Some(policy) => policy,
+            None if self.is_classic() => Policy::Classic,
+            None if topic.is_some() => Policy::Adaptive,
+            None => Policy::BreadthFirst,
+        };
+        let filter = self.filter(policy == Policy::Classic, topic.as_ref())?;
+        Ok(Focus {
+            topic,
+            policy,
+            filter,
+        })
+    }
+
+    fn topic(&self) -> Result<Option<Topic>> {
+        let as_usage = |error| UsageError(format!("--{error}"));
+        if let Some(path) = &self.model {
+            let model = load_model(path)?;
+            let label = self.topic.clone().map_or_else(|| only_topic(&model), Ok)?;
+            return Ok(Some(Topic::Model(
+                ModelTopic::new(model, &label).map_err(as_usage)?,
+            )));
+        }
+        if self.keywords.is_empty() {
+            return Ok(None);
+        }
+        let keywords = Keywords::new(&self.keywords).map_err(as_usage)?;
+        Ok(Some(Topic::Keywords(
+            keywords.language(self.language.unwrap_or_default()),
+        )))
+    }
+
+    fn filter(&self, is_classic: bool, topic: Option<&Topic>) -> Result<Option<WordFilter>> {
+        if !is_classic
+            && self.wanted.is_empty()
+            && self.unwanted.is_empty()
+            && self.terms.is_empty()
+        {
+            return Ok(None);
+        }
+        let mut filter = if is_classic {
+            WordFilter::classic()
+        } else {
+            WordFilter::new()
+        };
+        if !self.wanted.is_empty() {
+            filter = filter.wanted(&self.wanted);
+        }
+        if !self.unwanted.is_empty() {
+            filter = filter.unwanted(&self.unwanted);
+        }
+        let given = read_term_lists(&self.terms)?;
+        let lists = match topic {
+            Some(Topic::Model(topic)) if is_classic && given.is_empty() => {
+                topic.model().featurizer().term_lists()
+            }
+            _ => &given,
+        };
+        Ok(Some(
+            filter.terms(lists.iter().flat_map(|list| list.terms())),
+        ))
+    }
+}
+
+fn only_topic(model: &Model) -> Result<String> {
+    let mut topics = model
+        .labels()
+        .iter()
+        .filter(|label| !label.eq_ignore_ascii_case("other"));
+    match (topics.next(), topics.next()) {
+        (Some(topic), None) => Ok(topic.clone()),
+        _ => bail!(UsageError(format!(
+            "say with --topic which label you want: {}",
+            model.labels().join(", ")
+        ))),
+    }
+}
+
+impl Focus {
     /// Gives the crawl its link policy and URL filter, and the visitor its relevance.
     pub fn apply(
         &self,
         builder: CrawlerBuilder,
         visitor: LocalVisitor,
-    ) -> Result<(CrawlerBuilder, LocalVisitor)> {
-        Ok((builder, visitor))
+    ) -> (CrawlerBuilder, LocalVisitor) {
+        let builder = match self.policy {
+            Policy::Adaptive => builder.policy(Adaptive::new()),
+            Policy::BestFirst => builder.policy(BestFirst::new()),
+            Policy::BreadthFirst | Policy::Classic => builder.policy(BreadthFirst),
+        };
+        let visitor = match self.topic.clone() {
+            Some(Topic::Model(topic)) => visitor.relevance(topic),
+            Some(Topic::Keywords(keywords)) => visitor.relevance(keywords),
+            None => visitor,
+        };
+        (
+            super::rules::set(builder, self.filter.clone(), CrawlerBuilder::url_filter),
+            visitor,
+        )
+    }
+
+    /// Says how many URLs each stage of the filter left, if there is one.
+    pub fn report<S: Store>(
+        &self,
+        open: impl FnOnce() -> Result<S>,
+        console: &Console,
+    ) -> Result<()> {
+        if let Some(filter) = &self.filter {
+            console.note("URLs left at each stage:");
+            for stage in filter.stages(&mut open()?)? {
+                console.note(format_args!("{:>9} {}", stage.left(), stage.name()));
+            }
+        }
+        Ok(())
     }
 }

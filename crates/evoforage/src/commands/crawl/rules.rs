@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use focused_crawler::{CrawlerBuilder, Scope};
+use focused_crawler::{CrawlerBuilder, Scope, WordFilter};
 
 use crate::commands::UsageError;
 use crate::search::seconds;
@@ -27,9 +27,9 @@ pub struct RuleArgs {
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time_limit: Option<Duration>,
 
-    /// Where the crawl may go
-    #[arg(long, value_enum, default_value = "host")]
-    scope: Extent,
+    /// Where the crawl may go [default: host; classic: domain]
+    #[arg(long, value_enum)]
+    scope: Option<Extent>,
 
     /// Within the scope, follow only URLs that match one of these regexes
     #[arg(long, value_name = "REGEX")]
@@ -65,8 +65,13 @@ enum Extent {
 }
 
 impl RuleArgs {
-    pub fn apply(&self, builder: CrawlerBuilder) -> Result<CrawlerBuilder> {
-        let scope = match self.scope {
+    pub fn apply(&self, builder: CrawlerBuilder, is_classic: bool) -> Result<CrawlerBuilder> {
+        let (extent, max_depth) = if is_classic {
+            (Extent::Domain, Some(WordFilter::CLASSIC_DEPTH))
+        } else {
+            (Extent::Host, None)
+        };
+        let scope = match self.scope.unwrap_or(extent) {
             Extent::Host => Scope::host(),
             Extent::Domain => Scope::domain(),
             Extent::Prefix => Scope::prefix(),
@@ -83,14 +88,18 @@ impl RuleArgs {
         });
         let builder = builder
             .scope(scope.map_err(|error| UsageError(format!("--{error}")))?)
-            .sitemaps(!self.no_sitemaps);
+            .sitemaps(!self.no_sitemaps && !is_classic);
         let builder = set(builder, self.max_pages, CrawlerBuilder::max_pages);
         let builder = set(
             builder,
             self.max_pages_per_site,
             CrawlerBuilder::max_pages_per_site,
         );
-        let builder = set(builder, self.max_depth, CrawlerBuilder::max_depth);
+        let builder = set(
+            builder,
+            self.max_depth.or(max_depth),
+            CrawlerBuilder::max_depth,
+        );
         let builder = set(builder, self.time_limit, CrawlerBuilder::time_limit);
         let builder = set(
             builder,

@@ -1,0 +1,9 @@
+//! The ready ways to say which pages matter.
+
+mod keywords;
+#[cfg(feature = "classifier")]
+mod model;
+
+pub use keywords::Keywords;
+#[cfg(feature = "classifier")]
+pub use model::ModelTopic;
