@@ -28,6 +28,7 @@ pub(crate) struct Settings {
     pub max_pages_per_site: u64,
     pub max_depth: Option<u32>,
     pub time_limit: Option<Duration>,
+    pub target: Option<crate::Target>,
     pub delay: Duration,
     pub host_delays: foldhash::HashMap<String, Duration>,
     pub connections: usize,
@@ -63,6 +64,7 @@ impl Crawler {
             max_pages_per_site: u64::MAX,
             max_depth: None,
             time_limit: None,
+            target: None,
             delay: Duration::from_secs(1),
             host_delays: foldhash::HashMap::default(),
             connections: 32,
@@ -158,6 +160,12 @@ impl CrawlerBuilder {
     /// How long this run may take.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.settings.time_limit = Some(limit.min(LONGEST_TIME));
+        self
+    }
+
+    /// Ends the crawl once it has this much, counted over all runs.
+    pub fn target(mut self, target: crate::Target) -> Self {
+        self.settings.target = Some(target);
         self
     }
 

@@ -163,6 +163,8 @@ pub enum Ending {
     PageLimit,
     /// Every site with links left has as many pages as it may.
     SiteLimit,
+    /// It has met its [`Target`](crate::Target).
+    TargetMet,
     /// Its time ran out.
     TimeLimit,
     /// Links are left on hosts that fail, or that ask for a long wait.
@@ -177,6 +179,7 @@ impl fmt::Display for Ending {
             Self::Exhausted => "no links are left to fetch",
             Self::PageLimit => "the page limit was reached",
             Self::SiteLimit => "the page limit per site was reached",
+            Self::TargetMet => "the target was met",
             Self::TimeLimit => "the time limit was reached",
             Self::HostsUnavailable => "the remaining links are on hosts that are unavailable",
             Self::Cancelled => "it was interrupted",

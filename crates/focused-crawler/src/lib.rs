@@ -66,6 +66,7 @@ mod scope;
 mod sitemap;
 pub mod status;
 pub mod store;
+mod target;
 mod topic;
 mod traps;
 pub mod visit;
@@ -80,6 +81,7 @@ pub use policy::LinkPolicy;
 pub use robots::Robots;
 pub use scope::{Scope, UrlFilter};
 pub use store::{Record, Store};
+pub use target::Target;
 pub use topic::Keywords;
 #[cfg(feature = "classifier")]
 pub use topic::ModelTopic;

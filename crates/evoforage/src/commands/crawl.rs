@@ -1,5 +1,6 @@
 //! `evoforage crawl`.
 
+mod agents;
 mod focus;
 mod folders;
 mod requests;
@@ -57,6 +58,9 @@ pub struct Args {
 
     #[command(flatten)]
     requests: requests::RequestArgs,
+
+    #[command(flatten)]
+    agents: agents::AgentArgs,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
@@ -80,24 +84,34 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let builder = Crawler::builder()
         .seeds(seeds.urls().iter().cloned())
         .refresh(args.refresh);
+    // With agents, `--method classic` means their classic method, which keeps the usual rules.
+    let has_agents = args.agents.is_given();
     let builder = args
-        .requests
-        .apply(args.rules.apply(builder, args.focus.is_classic())?, &seeds);
+        .rules
+        .apply(builder, args.focus.is_classic() && !has_agents)?;
+    let builder = args.agents.apply(args.requests.apply(builder, &seeds));
     let visitor = LocalVisitor::new(args.requests.fetcher(&seeds)?);
-    let focus = args.focus.read()?;
+    let focus = args.focus.read(has_agents)?;
     let (builder, mut visitor) = focus.apply(builder, visitor);
 
     let mut store = stored::open(&args.out)?;
     if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {
         visitor = visitor.extractor(wrapper);
     }
+    let mission = agents::Mission {
+        topic: focus.topic.as_ref(),
+        is_classic: args.focus.is_classic(),
+        delay: args.requests.delay(),
+    };
+    let remote = args.agents.connect(&visitor, &mission, console)?;
+    let builder = match &remote {
+        Some(remote) => builder.visitor(remote.clone()),
+        None => builder.visitor(visitor),
+    };
     let interrupt = console.catch_interrupt();
-    let crawler = builder
-        .visitor(visitor)
-        .store(store)
-        .cancel_flag(interrupt.flag())
-        .build()?;
+    let crawler = builder.store(store).cancel_flag(interrupt.flag()).build()?;
     let summary = watch(crawler.start()?, console)?;
+    remote.inspect(|remote| agents::report(remote, console));
     report(&summary, console)?;
     focus.report(|| stored::read(&args.out), console)?;
     Ok(summary)

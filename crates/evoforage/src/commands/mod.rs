@@ -1,5 +1,6 @@
 //! The subcommands, one file each.
 
+pub mod agent;
 pub mod classify;
 pub mod completions;
 pub mod compose;
@@ -12,6 +13,7 @@ pub mod extract;
 pub mod forms;
 pub mod learn;
 pub mod show;
+pub mod simulate;
 pub mod status;
 pub mod text;
 pub mod train;
@@ -32,6 +34,8 @@ pub enum Command {
     Crawl(Box<crawl::Args>),
     Export(export::Args),
     Status(status::Args),
+    Agent(agent::Args),
+    Simulate(simulate::Args),
     Completions(completions::Args),
 }
 
@@ -50,6 +54,8 @@ impl Command {
             Self::Crawl(args) => crawl::run(args, console),
             Self::Export(args) => export::run(args, console),
             Self::Status(args) => status::run(args, console),
+            Self::Agent(args) => agent::run(args, console),
+            Self::Simulate(args) => simulate::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
     }

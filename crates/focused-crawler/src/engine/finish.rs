@@ -13,6 +13,14 @@ use crate::{Ending, Error, SeedFailure, Summary};
 const MAX_STEPS: usize = 20;
 
 impl Engine<'_> {
+    pub(super) fn has_met_target(&self) -> bool {
+        self.settings.target.is_some_and(|target| {
+            let found = self.budget.pages() + (self.queue.len() + self.open_urls) as u64;
+            let links = found.saturating_sub(self.settings.seeds.len() as u64);
+            target.is_met(self.progress.relevant, links)
+        })
+    }
+
     /// Why no host has anything more to do.
     pub(super) fn natural_ending(&self) -> Ending {
         let is_stuck = |host| {

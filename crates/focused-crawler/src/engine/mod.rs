@@ -140,7 +140,11 @@ impl Engine<'_> {
             if let Some(ending) = self.cooperate(self.is_idle())? {
                 return Ok(ending);
             }
-            self.dispatch(now)?;
+            if !self.has_met_target() {
+                self.dispatch(now)?;
+            } else if self.open_tasks == 0 {
+                return Ok(Ending::TargetMet);
+            }
             if self.worker.is_none()
                 && self.open_tasks == 0
                 && self.budget.is_spent()

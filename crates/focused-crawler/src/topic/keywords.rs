@@ -107,6 +107,11 @@ impl Keywords {
         &self.written
     }
 
+    /// What stems the keywords and the pages.
+    pub fn analyzer(&self) -> &Analyzer {
+        &self.analyzer
+    }
+
     /// Calls `found` with the number of each phrase in the text, and the offset of its last word.
     fn find(&self, text: &str, mut found: impl FnMut(usize, usize)) {
         // The phrases begun so far, each with how many of its words have come.

@@ -35,6 +35,7 @@ pub struct WarcReader {
     /// The current record, which owns the stream. `None` once that has ended.
     record: Option<WarcRecord>,
     records: u64,
+    any_type: bool,
     at_end: Arc<AtomicBool>,
 }
 
@@ -82,8 +83,15 @@ impl WarcReader {
             name,
             record: Some(record),
             records: 0,
+            any_type: false,
             at_end,
         })
+    }
+
+    /// Also gives the 2xx responses that are not HTML, such as robots.txt.
+    #[must_use]
+    pub fn any_type(self, any_type: bool) -> Self {
+        Self { any_type, ..self }
     }
 
     /// Whether a file that starts with these bytes, five or more, is one for this reader.
@@ -121,7 +129,9 @@ impl Iterator for WarcReader {
                 Err(source) => return Some(Err(self.broken(source))),
             };
             self.records += 1;
-            if let Some(page) = stored.and_then(|stored| stored.into_page().transpose()) {
+            if let Some(page) =
+                stored.and_then(|stored| stored.into_page(self.any_type).transpose())
+            {
                 let place = format_args!("{}, record {}", self.name, self.records);
                 return Some(page.map_err(|source| unreadable(place, source)));
             }
@@ -185,7 +195,7 @@ fn read_record(record: &mut WarcRecord) -> io::Result<Option<Stored>> {
 }
 
 impl Stored {
-    fn into_page(self) -> io::Result<Option<RawPage>> {
+    fn into_page(self, any_type: bool) -> io::Result<Option<RawPage>> {
         let address = self.address;
         let about = |cause: &dyn fmt::Display| io::Error::other(format!("{address}: {cause}"));
         let mut headers = HeaderMap::new(HeaderEncoding::Latin1);
@@ -198,7 +208,8 @@ impl Stored {
                 .status_code()
                 .ok_or_else(|| about(&"it has no HTTP status"))?;
             content_type = headers.get("Content-Type").map(String::from);
-            if !(200..300).contains(&status) || !http::is_html(content_type.as_deref()) {
+            let is_wanted = any_type || http::is_html(content_type.as_deref());
+            if !(200..300).contains(&status) || !is_wanted {
                 return Ok(None);
             }
         }

@@ -41,7 +41,8 @@ pub struct FocusArgs {
     #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
     policy: Option<Policy>,
 
-    /// `classic` goes breadth-first to depth 5 in the seeds' domains, with the classic URL filter
+    /// `classic` goes breadth-first to depth 5 in the seeds' domains, with the classic URL filter; with
+    /// --agent it goes best-first, and follows only relevant pages' links
     #[arg(long, value_enum, default_value = "default", ignore_case = true)]
     method: Method,
 
@@ -97,10 +98,11 @@ impl FocusArgs {
         self.method == Method::Classic
     }
 
-    pub fn read(&self) -> Result<Focus> {
+    pub fn read(&self, has_agents: bool) -> Result<Focus> {
         let topic = self.topic()?;
         let policy = match self.policy {
             Some(policy) => policy,
+            None if self.is_classic() && has_agents => Policy::BestFirst,
             None if self.is_classic() => Policy::Classic,
             None if topic.is_some() => Policy::Adaptive,
             None => Policy::BreadthFirst,

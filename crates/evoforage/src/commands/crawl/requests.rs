@@ -68,6 +68,10 @@ pub struct RequestArgs {
 }
 
 impl RequestArgs {
+    pub fn delay(&self) -> Duration {
+        self.delay.unwrap_or(Duration::from_secs(1))
+    }
+
     pub fn apply(&self, builder: CrawlerBuilder, seeds: &Seeds) -> CrawlerBuilder {
         let count = |flag: Option<NonZeroUsize>| flag.map(NonZeroUsize::get);
         let builder = set(

@@ -1,0 +1,5 @@
+mod agent;
+mod crawl;
+mod failures;
+mod sources;
+mod support;
