@@ -1,5 +1,6 @@
 //! How pages become feature vectors, in training and afterwards.
 
+use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -99,6 +100,33 @@ impl Featurizer {
             site,
             links,
         }
+    }
+
+    /// Lends a page's features for scoring, in a vector that the thread uses again.
+    pub(crate) fn with_features<T>(&self, page: &Page, read: impl FnOnce(&Features) -> T) -> T {
+        /// A larger vector would be slow to clear, and is not worth its memory.
+        const WORTH_KEEPING: usize = 8_000;
+        thread_local! {
+            static SPARE: Cell<Option<Features>> = const { Cell::new(None) };
+        }
+        // A custom extractor may read back the names of what it has added.
+        let is_standard = self.vocabulary().is_some();
+        let mut features = if is_standard {
+            SPARE
+                .try_with(Cell::take)
+                .ok()
+                .flatten()
+                .unwrap_or_else(Features::without_names)
+        } else {
+            Features::new()
+        };
+        self.extractor.page_features(page, &mut features);
+        let result = read(&features);
+        if is_standard && features.len() <= WORTH_KEEPING {
+            features.clear();
+            let _ = SPARE.try_with(|spare| spare.set(Some(features)));
+        }
+        result
     }
 
     pub(crate) fn recipe(&self) -> &Recipe {

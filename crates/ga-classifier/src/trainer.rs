@@ -24,8 +24,7 @@ pub struct Trainer<E = GroupWeights, F = Quality> {
 pub(crate) struct Fitted {
     pub linear: Linear,
     pub summary: Summary,
-    /// How much each example counted.
-    pub weights: Vec<f64>,
+    pub folds: Folds,
 }
 
 impl Default for Trainer {
@@ -124,10 +123,10 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
         let Fitted {
             linear,
             summary,
-            weights,
+            folds,
         } = self.fit(&task, &mut observe)?;
-        let terms = best_terms(&task, &weights, &linear);
         let links = LinkModel::train(set, &task);
+        let terms = best_terms(&task, &folds, &linear);
         Ok(Model::new(
             task.labels,
             set.featurizer().clone(),
@@ -186,7 +185,7 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
         Ok(Fitted {
             linear,
             summary,
-            weights: folds.weights,
+            folds,
         })
     }
 }

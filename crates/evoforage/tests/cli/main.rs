@@ -9,3 +9,4 @@ mod frame;
 mod simulate;
 mod site;
 mod support;
+mod train;

@@ -5,7 +5,7 @@ use super::{Fit, Matrix};
 use crate::Tuning;
 use crate::training_set::Task;
 
-const MAX_FEATURES: usize = 50_000;
+const MAX_FEATURES: usize = 28_000;
 /// About what the features may take in the model file.
 const MAX_BYTES: usize = 3_000_000;
 
@@ -63,4 +63,59 @@ pub(crate) fn export(task: &Task<'_>, matrix: &Matrix, fit: &Fit, tuning: &Tunin
 /// With its sign and a comma.
 fn printed_length(weight: i32) -> usize {
     weight.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 2 + usize::from(weight < 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use ga_core::Random;
+    use ga_core::rand::{RngExt, SeedableRng};
+    use page_features::{Features, Group};
+
+    use super::*;
+    use crate::linear::Linear;
+    use crate::{Sample, TrainingSet};
+
+    /// What evolution scores must be what the saved model computes.
+    #[test]
+    fn the_exported_model_scores_as_the_tuned_fit_does() {
+        const LABELS: usize = 11;
+        let mut rng = Random::seed_from_u64(1);
+        let (mut set, mut vectors) = (TrainingSet::default(), Vec::new());
+        for example in 0..250 {
+            let mut features = Features::new();
+            for _ in 0..rng.random_range(0..25) {
+                let group = Group::new(["text", "b", "c"][rng.random_range(0..3)]);
+                features.add(
+                    group,
+                    &(rng.random_range(0..40) * rng.random_range(0..40)).to_string(),
+                );
+            }
+            set.add_sample(
+                Sample::new(features.clone()),
+                Some(&(example % LABELS).to_string()),
+            );
+            vectors.push(features);
+        }
+        let task = set.task().unwrap();
+        let all: Vec<usize> = (0..vectors.len()).collect();
+        let matrix = Matrix::new(&task, &all);
+        let fit = Fit::new(&task, &matrix, &all, 1);
+        let biases = (0..LABELS).map(|label| label as f64 / 10.0).collect();
+        let tuning = Tuning::new(vec![1.5, 0.0, 0.7], biases).sharpness(3.0);
+        let linear = Linear::new(export(&task, &matrix, &fit, &tuning), LABELS).unwrap();
+
+        for (example, features) in vectors.iter().enumerate() {
+            let mut gaps = linear.logits(features);
+            for (label, gap) in gaps.iter_mut().enumerate() {
+                *gap -= 3.0 * f64::from(fit.intercept(label)) + tuning.label_biases()[label];
+            }
+            fit.score_by_group(&task, &matrix, example, |group, label, score| {
+                gaps[label] -= 3.0 * tuning.group_weights()[group] * f64::from(score);
+            });
+            assert!(
+                gaps.iter().all(|gap| (gap - gaps[0]).abs() < 0.02),
+                "{gaps:?}"
+            );
+        }
+    }
 }

@@ -5,6 +5,8 @@ mod matrix;
 mod scorer;
 mod svm;
 
+use std::sync::LazyLock;
+
 pub(crate) use export::export;
 pub(crate) use matrix::Matrix;
 pub(crate) use scorer::{Linear, Weights};
@@ -24,11 +26,12 @@ fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
 /// A feature's value: its tenth occurrence says less than its first.
 #[inline]
 fn damp(count: u32) -> f32 {
-    if count == 1 {
-        1.0
-    } else {
-        1.0 + (count as f32).ln()
-    }
+    static SMALL: LazyLock<[f32; 64]> =
+        LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
+    SMALL
+        .get(count as usize)
+        .copied()
+        .unwrap_or_else(|| 1.0 + (count as f32).ln())
 }
 
 /// Evens out the length of a group's vector, where `size` is the sum of its squared values. The

@@ -82,6 +82,7 @@ impl Linear {
         &self.stored
     }
 
+    #[inline]
     fn weights(&self, key: FeatureKey) -> Option<&[Lanes]> {
         let row = *self.rows.get(&key)? as usize;
         Some(&self.lanes[row * self.blocks..][..self.blocks])
@@ -97,16 +98,22 @@ impl Linear {
     pub fn logits(&self, features: &Features) -> Vec<f64> {
         let mut sizes = vec![0.0; self.stored.groups.len()];
         let mut sums = vec![Lanes::default(); sizes.len() * self.blocks];
+        // Two passes, so that the weights' cache misses overlap, with no look-up between them.
+        let mut known = Vec::with_capacity(features.len());
         for feature in features.iter() {
             let Some(&group) = self.groups.get(&feature.group().key()) else {
                 continue;
             };
             let value = damp(feature.count());
             sizes[group] += value * value;
-            if let Some(weights) = self.weights(feature.key()) {
-                for (sum, weights) in sums[group * self.blocks..].iter_mut().zip(weights) {
-                    add_scaled(sum, value, weights);
-                }
+            if let Some(&row) = self.rows.get(&feature.key()) {
+                known.push((row, group as u32, value));
+            }
+        }
+        for block in 0..self.blocks {
+            for &(row, group, value) in &known {
+                let sum = &mut sums[group as usize * self.blocks + block];
+                add_scaled(sum, value, &self.lanes[row as usize * self.blocks + block]);
             }
         }
         let mut logits: Vec<f64> = self.stored.biases.iter().map(|&bias| bias.into()).collect();

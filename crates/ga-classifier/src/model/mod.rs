@@ -4,7 +4,6 @@ mod prediction;
 mod stored;
 mod summary;
 
-use std::cell::Cell;
 use std::fmt;
 
 use page_features::{Features, Page};
@@ -83,7 +82,8 @@ impl Model {
 
     /// Classifies a page.
     pub fn classify(&self, page: &Page) -> Prediction<'_> {
-        self.with_features(page, |features| self.classify_features(features))
+        self.featurizer
+            .with_features(page, |features| self.classify_features(features))
     }
 
     /// Classifies a feature vector that was made as those of the training set were.
@@ -119,10 +119,12 @@ impl Model {
         count: usize,
     ) -> Result<Vec<FeatureWeight>, Error> {
         let label = self.label_index(label)?;
-        let parts = self.with_features(page, |features| match &self.classifier {
+        let features = &mut Features::new();
+        self.featurizer.extractor().page_features(page, features);
+        let parts = match &self.classifier {
             Classifier::Linear(linear) => linear.contributions(features, label),
             Classifier::Cosine(cosine) => cosine.contributions(features, label),
-        });
+        };
         Ok(heaviest(parts, count, f64::abs))
     }
 
@@ -170,29 +172,6 @@ impl Model {
             Classifier::Linear(_) => None,
             Classifier::Cosine(cosine) => cosine.category(self.label_index(label).ok()?),
         }
-    }
-
-    /// Lends the thread's vector, which has grown to the size that pages need.
-    fn with_features<T>(&self, page: &Page, read: impl FnOnce(&Features) -> T) -> T {
-        /// A larger vector would be slow to clear, and is not worth its memory.
-        const WORTH_KEEPING: usize = 8_000;
-        thread_local! {
-            static SPARE: Cell<Option<Features>> = const { Cell::new(None) };
-        }
-        let mut features = SPARE
-            .try_with(Cell::take)
-            .ok()
-            .flatten()
-            .unwrap_or_default();
-        self.featurizer
-            .extractor()
-            .page_features(page, &mut features);
-        let result = read(&features);
-        if features.len() <= WORTH_KEEPING {
-            features.clear();
-            let _ = SPARE.try_with(|spare| spare.set(Some(features)));
-        }
-        result
     }
 }
 

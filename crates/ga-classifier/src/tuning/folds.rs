@@ -134,3 +134,53 @@ fn weigh(sites: &[Part], examples: usize) -> Vec<f64> {
     }
     weights
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::Corpus;
+    use crate::training_set::Example;
+
+    fn folds_of(pages: impl Iterator<Item = (Option<usize>, usize)>) -> Folds {
+        let examples = pages
+            .enumerate()
+            .map(|(row, (site, label))| Example { row, label, site });
+        let task = Task {
+            corpus: &Corpus::default(),
+            labels: vec![String::new(); 2],
+            examples: examples.collect(),
+        };
+        Folds::new(&task, 1)
+    }
+
+    #[test]
+    fn a_site_is_held_out_whole() {
+        let folds = folds_of((0..140).map(|page| (Some(page % 7), page % 2)));
+        assert!((0..140).all(|page| folds.folds[page] == folds.folds[page % 7]));
+        assert_eq!(folds.splits().len(), FOLDS);
+    }
+
+    #[test]
+    fn without_sites_to_spare_each_fold_gets_its_share_of_each_label() {
+        for site in [None, Some(0)] {
+            let folds = folds_of((0..50).map(|page| (site, usize::from(page < 10))));
+            for (_, inside) in folds.splits() {
+                assert_eq!(
+                    (
+                        inside.len(),
+                        inside.iter().filter(|&&page| page < 10).count()
+                    ),
+                    (10, 2)
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn scattered_pages_count_together_as_one_site_labelled_in_depth() {
+        let folds =
+            folds_of((0..1000).map(|page| (Some(if page < 250 { 0 } else { page }), page % 2)));
+        assert_eq!(folds.weights[0], 1.0);
+        assert!((folds.weights[250..].iter().sum::<f64>() - 250.0).abs() < 1e-6);
+    }
+}

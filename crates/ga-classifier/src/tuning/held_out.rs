@@ -180,3 +180,73 @@ impl<E: Encoding, F: Fitness> ga_core::Fitness<E::Genome> for Judge<'_, E, F> {
         ))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ga_core::rand::{RngExt, SeedableRng};
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::{Confusion, Quality};
+
+    fn random_tables(pages: usize, groups: usize, labels: usize, rng: &mut Random) -> HeldOut {
+        let mut table = || {
+            (0..pages * labels)
+                .map(|_| rng.random_range(-0.3..0.3))
+                .collect()
+        };
+        HeldOut {
+            space: Space {
+                groups: vec!["group"; groups],
+                labels: vec![String::new(); labels],
+            },
+            base_sharpness: 1.5,
+            intercepts: table(),
+            by_group: (0..groups).map(|_| table()).collect(),
+            truths: (0..pages).map(|page| page % labels).collect(),
+            weights: vec![1.0; pages],
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_fitness_loop_agrees_with_a_naive_one(
+            pages in 12..50_usize,
+            weights in prop::collection::vec(prop_oneof![Just(0.0), 0.0..2.0], 0..6),
+            biases in prop::collection::vec(-1.0..1.0, 2..12),
+            seed: u64,
+        ) {
+            let labels = biases.len();
+            let held_out = random_tables(pages, weights.len(), labels, &mut Random::seed_from_u64(seed));
+            let (mut confusion, mut loss) = (Confusion::new(), 0.0);
+            let (mut right, mut seen) = (vec![0.0; labels], vec![0.0; labels]);
+            for (page, &truth) in held_out.truths.iter().enumerate() {
+                let odds = |label: usize| {
+                    let cell = page * labels + label;
+                    let parts = weights.iter().zip(&held_out.by_group).map(|(weight, table)| weight * f64::from(table[cell]));
+                    (1.5 * 0.8 * (f64::from(held_out.intercepts[cell]) + parts.sum::<f64>()) + biases[label]).exp()
+                };
+                let predicted = (0..labels).max_by(|&a, &b| odds(a).total_cmp(&odds(b))).unwrap();
+                confusion.add(&truth.to_string(), &predicted.to_string());
+                loss -= (odds(truth) / (0..labels).map(odds).sum::<f64>()).ln() / pages as f64;
+                right[truth] += f64::from(truth == predicted);
+                seen[truth] += 1.0;
+                seen[predicted] += 1.0;
+            }
+            let doubted_f1: f64 = (0..labels).map(|label| 2.0 * right[label] / (seen[label] + 20.0) / labels as f64).sum();
+            let strays = weights.iter().map(|weight| (weight - 1.0) / 0.35).chain(biases.iter().map(|bias| bias / 0.3));
+            let penalty = strays.map(|stray| stray * stray).sum::<f64>() / 2.0 / pages as f64;
+
+            let tuning = Tuning::new(weights, biases).sharpness(0.8);
+            let mut scratch = vec![7.0; 3];
+            let trial = held_out.trial(&tuning, &mut scratch);
+            prop_assert!((trial.log_loss() - loss).abs() < 1e-4);
+            prop_assert!((trial.accuracy() - confusion.accuracy()).abs() < 1e-9);
+            prop_assert!((trial.macro_f1() - confusion.macro_f1()).abs() < 1e-9);
+            prop_assert!((Quality.score(&trial) - (doubted_f1 - loss - penalty)).abs() < 1e-4);
+        }
+    }
+}

@@ -10,6 +10,8 @@ pub(crate) use split::Gap;
 use split::Splitter;
 use stems::Stems;
 
+use crate::features::{has_digit, hash_of};
+
 /// A way to read words off a text. Implement it to bring your own word segmenter or stemmer to a
 /// [`StandardExtractor`](crate::StandardExtractor).
 pub trait Analysis: Send + Sync {
@@ -52,6 +54,9 @@ pub struct Word<'a> {
     is_stop: bool,
     start: usize,
     pub(crate) gap: Gap,
+    /// Of the stem.
+    pub(crate) hash: u64,
+    pub(crate) has_digit: bool,
 }
 
 impl Analyzer {
@@ -71,15 +76,17 @@ impl Analysis for Analyzer {
     fn for_each_word(&self, text: &str, mut visit: impl FnMut(Word<'_>)) {
         let mut stems = Stems::borrow(self.language);
         let mut splitter = Splitter::new(text);
-        let mut lowercase = String::new();
-        while let Some(place) = splitter.next(&mut lowercase) {
-            let (stem, is_stop) = stems.get(&lowercase);
+        while let Some(place) = splitter.next() {
+            let written = &text[place.start..place.end];
+            let stem = stems.get(written, place.hash);
             visit(Word {
-                written: &text[place.start..place.end],
-                stem,
-                is_stop,
+                written,
+                stem: &stem.text,
+                is_stop: stem.is_stop,
                 start: place.start,
                 gap: place.gap,
+                hash: stem.hash,
+                has_digit: stem.has_digit,
             });
         }
     }
@@ -87,6 +94,7 @@ impl Analysis for Analyzer {
 
 impl<'a> Word<'a> {
     /// The word `written` at byte offset `start` of its text, for an [`Analysis`] of your own.
+    /// A stem should hold no space.
     pub fn new(start: usize, written: &'a str, stem: &'a str, is_stop: bool) -> Self {
         Self {
             written,
@@ -94,25 +102,31 @@ impl<'a> Word<'a> {
             is_stop,
             start,
             gap: Gap::Space,
+            hash: hash_of(stem),
+            has_digit: has_digit(stem),
         }
     }
 
     /// The word as the text has it.
+    #[inline]
     pub fn written(&self) -> &'a str {
         self.written
     }
 
     /// Its stem, in lower case. Stop words, and words with digits, are their own stems.
+    #[inline]
     pub fn stem(&self) -> &'a str {
         self.stem
     }
 
     /// Whether it is one of the language's stop words.
+    #[inline]
     pub fn is_stop(&self) -> bool {
         self.is_stop
     }
 
     /// The byte offset at which it starts in the text.
+    #[inline]
     pub fn start(&self) -> usize {
         self.start
     }

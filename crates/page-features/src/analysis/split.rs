@@ -1,4 +1,6 @@
-//! Splits text into lower-case words.
+//! Splits text into words.
+
+use crate::features::{hash_of, mix};
 
 /// What lies between a word and the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +19,8 @@ pub(super) struct Place {
     pub start: usize,
     pub end: usize,
     pub gap: Gap,
+    /// A hash of the word. Equal hashes mean the same word in lower case.
+    pub hash: u64,
 }
 
 /// Reads words off a text. Each character of a script without spaces is a word of its own.
@@ -35,28 +39,29 @@ impl<'t> Splitter<'t> {
         }
     }
 
-    /// Finds the next word, and leaves it in `word` in lower case.
     #[inline]
-    pub fn next(&mut self, word: &mut String) -> Option<Place> {
-        word.clear();
+    pub fn next(&mut self) -> Option<Place> {
         let first = self.skip_to_word()?;
-        let start = self.at;
-        let mut gap = self.gap;
-        if is_unspaced(first) {
-            word.push(first);
-            self.at += first.len_utf8();
-            self.gap = Gap::Joined;
+        let (start, before) = (self.at, self.gap);
+        self.gap = Gap::Space;
+        let hash = if let Some((length, hash)) = short_ascii_word(&self.text.as_bytes()[start..]) {
+            self.at += length;
+            hash
         } else {
-            self.read_word(word);
-            self.gap = Gap::Space;
-            if gap == Gap::Joined {
-                gap = Gap::Space;
-            }
-        }
+            self.read_other_word(first);
+            hash_of(&self.text[start..self.at])
+        };
+        let is_joined_to_spaced_word = before == Gap::Joined && self.gap != Gap::Joined;
+        let gap = if is_joined_to_spaced_word {
+            Gap::Space
+        } else {
+            before
+        };
         Some(Place {
             start,
             end: self.at,
             gap,
+            hash,
         })
     }
 
@@ -76,23 +81,16 @@ impl<'t> Splitter<'t> {
         }
     }
 
-    #[inline]
-    fn read_word(&mut self, word: &mut String) {
-        while let Some(next) = self.peek() {
-            if next.is_ascii() {
-                if !next.is_ascii_alphanumeric() {
-                    break;
-                }
-                word.push(next.to_ascii_lowercase());
-            } else if is_unspaced(next) {
-                break;
-            } else if next.is_alphanumeric() || is_mark(next) {
-                word.extend(fold(next).to_lowercase());
-            } else if !is_invisible(next) {
-                break;
-            }
-            self.at += next.len_utf8();
+    fn read_other_word(&mut self, first: char) {
+        if is_unspaced(first) {
+            self.at += first.len_utf8();
+            self.gap = Gap::Joined;
+            return;
         }
+        let rest = &self.text[self.at..];
+        let ends_word =
+            |c: char| is_unspaced(c) || !(c.is_alphanumeric() || is_mark(c) || is_invisible(c));
+        self.at += rest.find(ends_word).unwrap_or(rest.len());
     }
 
     #[inline]
@@ -102,6 +100,43 @@ impl<'t> Splitter<'t> {
             _ => self.text[self.at..].chars().next(),
         }
     }
+}
+
+/// The length and a hash of the word at the start, if it is at most 15 ASCII letters and digits.
+/// It reads 16 bytes as one number, since a loop would mispredict its end at every word.
+#[inline]
+fn short_ascii_word(text: &[u8]) -> Option<(usize, u64)> {
+    const fn each(byte: u8) -> u128 {
+        u128::from_le_bytes([byte; 16])
+    }
+    /// Sets the top bit of each seven-bit byte that is in the range.
+    fn within(bytes: u128, first: u8, last: u8) -> u128 {
+        (bytes + each(0x80 - first)) & !(bytes + each(0x7F - last))
+    }
+    let chunk = text.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 16];
+        padded[..text.len()].copy_from_slice(text);
+        padded
+    });
+    let bytes = u128::from_le_bytes(chunk);
+    let seven_bits = bytes & each(0x7F);
+    let lower = seven_bits | each(0x20);
+    let in_word = (within(lower, b'a', b'z') | within(seven_bits, b'0', b'9')) & !bytes;
+    let length = (!in_word & each(0x80)).trailing_zeros() as usize / 8;
+    if !chunk.get(length)?.is_ascii() {
+        return None;
+    }
+    let word = lower & ((1 << (8 * length)) - 1);
+    Some((length, mix(word as u64, (word >> 64) as u64)))
+}
+
+/// A word as written, in the one spelling that is stemmed.
+pub(super) fn normalize(written: &str) -> String {
+    if written.is_ascii() {
+        return written.to_ascii_lowercase();
+    }
+    let visible = written.chars().filter(|&c| !is_invisible(c));
+    visible.map(fold).collect::<String>().to_lowercase()
 }
 
 /// Thai, Lao, Myanmar, Khmer, kana and Han.

@@ -1,5 +1,7 @@
 //! Features of a URL. The host takes no part: a model must work on sites that it has never seen.
 
+use std::ops::Range;
+
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -18,9 +20,11 @@ const SEGMENTS: usize = 12;
 
 /// A web URL's path, spelled so that `/a/`, `/a` and `/a/index.html` have the same segments.
 pub(super) struct Address {
-    segments: Vec<String>,
+    /// Decoded, and in lower case.
+    path: String,
+    /// The part of it that holds the segments.
+    span: Range<usize>,
     ending: &'static str,
-    extension: String,
 }
 
 impl Address {
@@ -33,31 +37,35 @@ impl Address {
             .decode_utf8_lossy()
             .to_lowercase();
         let (folders, file) = path.rsplit_once('/').unwrap_or_default();
-        let mut folders = folders
-            .split('/')
-            .filter(|folder| !folder.is_empty())
-            .peekable();
         // Mirrors and archives put the first host at the head of the path.
-        folders.next_if(|folder| is_host_name(folder));
-        let mut segments: Vec<_> = folders.rev().take(SEGMENTS).map(str::to_owned).collect();
-        segments.reverse();
+        let first = folders
+            .split('/')
+            .nth(1)
+            .filter(|first| is_host_name(first));
+        let start = first.map_or(0, |host| host.len() + 1);
         let (stem, extension) = split_extension(file);
-        let folder = segments.last().map(|folder| folder.trim_start_matches('~'));
-        let ending = match stem {
-            "" => "folder",
-            _ if INDEX_NAMES.contains(&stem) => "index",
-            _ if !extension.is_empty() && folder == Some(stem) => "folder's name",
-            _ if extension.is_empty() => "bare name",
-            _ => "file",
+        let folder = folders
+            .rsplit('/')
+            .next()
+            .map(|folder| folder.trim_start_matches('~'));
+        let (ending, end) = match stem {
+            "" => ("folder", folders.len()),
+            _ if INDEX_NAMES.contains(&stem) => ("index", folders.len()),
+            _ if extension.is_empty() => ("bare name", path.len()),
+            _ if folder == Some(stem) => ("folder's name", folders.len()),
+            _ => ("file", folders.len() + 1 + stem.len()),
         };
-        if matches!(ending, "file" | "bare name") {
-            segments.push(stem.to_owned());
-        }
         Some(Self {
-            segments,
+            path,
+            span: start..end,
             ending,
-            extension: extension.to_owned(),
         })
+    }
+
+    fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.path[self.span.clone()]
+            .split('/')
+            .filter(|segment| !segment.is_empty())
     }
 
     /// Whether the page stands for a folder, or is one file among others.
@@ -71,19 +79,20 @@ impl Address {
 
     /// The last segment, which names the page, or the one so many places before it.
     pub fn name(&self, back: usize) -> Option<&str> {
-        let segment = self.segments.iter().rev().nth(back)?;
+        let segment = self.segments().rev().nth(back)?;
         Some(segment.trim_start_matches('~'))
     }
 
     /// Where another page of the same host lies, seen from this one.
     pub fn way_to(&self, other: &Self) -> &'static str {
-        let (here, there) = (&self.segments, &other.segments);
-        let shared = here.iter().zip(there).take_while(|(a, b)| a == b).count();
-        match (here.len() - shared, there.len() - shared) {
+        let pairs = self.segments().zip(other.segments());
+        let shared = pairs.take_while(|(here, there)| here == there).count();
+        let depth = other.segments().count();
+        match (self.segments().count() - shared, depth - shared) {
             (0, 0) => "self",
             (0, 1) => "child",
             (0, _) => "descendant",
-            _ if there.is_empty() => "root",
+            _ if depth == 0 => "root",
             (1, 0) => "parent",
             (_, 0) => "ancestor",
             (1, 1) => "sibling",
@@ -93,7 +102,7 @@ impl Address {
     }
 
     pub fn add_features(&self, url: &Url, sink: &mut Sink<'_>) {
-        for (back, segment) in self.segments.iter().rev().enumerate() {
+        for (back, segment) in self.segments().rev().take(SEGMENTS).enumerate() {
             for token in tokens(segment) {
                 sink.build(TOKENS, |name| push_masked(token, name));
                 sink.build(PLACES, |name| {
@@ -116,10 +125,11 @@ impl Address {
         sink.join(SHAPE, &["ends in ", self.ending]);
         sink.join(
             SHAPE,
-            &["depth ", few(self.segments.len()), ", ", self.role()],
+            &["depth ", few(self.segments().count()), ", ", self.role()],
         );
-        if !self.extension.is_empty() {
-            sink.join(SHAPE, &[".", &self.extension]);
+        let (_, extension) = split_extension(self.path.rsplit('/').next().unwrap_or_default());
+        if !extension.is_empty() {
+            sink.join(SHAPE, &[".", extension]);
         }
         for (back, part) in ["name ", "parent "].into_iter().enumerate() {
             if let Some(segment) = self.name(back) {

@@ -4,7 +4,7 @@ use super::address::Address;
 use super::shape::{magnitude, share};
 use super::words::WordCounts;
 use super::{Group, Sink};
-use crate::{Page, Zone};
+use crate::{Page, Url, Zone};
 
 const LAYOUT: Group = Group::new("layout");
 const MARKUP: Group = Group::new("markup");
@@ -44,12 +44,32 @@ pub(super) fn add_sizes(page: &Page, words: &WordCounts, sink: &mut Sink<'_>) {
 
 pub(super) fn add_markup(page: &Page, sink: &mut Sink<'_>) {
     for element in page.elements() {
-        sink.features.add(MARKUP, element.name());
+        let tag = element.name();
+        sink.features.add(MARKUP, tag);
+        if tag == "script" && element.attribute("type").as_deref() == Some("application/ld+json") {
+            add_linked_data(element.source(), sink);
+        }
     }
     for (key, value) in page.meta() {
         sink.join(MARKUP, &["meta ", key]);
         if TYPED_META.contains(&key) {
             sink.join(MARKUP, &["meta ", key, "=", &value.to_lowercase()]);
+        }
+    }
+}
+
+/// What the page says it is, in JSON-LD: `"@type": "NewsArticle"`, and the article's section.
+fn add_linked_data(json: &str, sink: &mut Sink<'_>) {
+    for key in ["\"@type\"", "\"articleSection\""] {
+        for after in json.split(key).skip(1) {
+            let value =
+                after.trim_start_matches(|c: char| c.is_whitespace() || c == ':' || c == '[');
+            if let Some((value, _)) = value
+                .strip_prefix('"')
+                .and_then(|rest| rest.split_once('"'))
+            {
+                sink.join(MARKUP, &[key.trim_matches('"'), "=", &value.to_lowercase()]);
+            }
         }
     }
 }
@@ -61,10 +81,11 @@ pub(super) fn add_links(page: &Page, here: Option<&Address>, sink: &mut Sink<'_>
         let url = link.url();
         let way = match (here, url.scheme()) {
             (_, "mailto") => "mail",
+            (None, _) if url.host_str() == page.canonical().and_then(Url::host_str) => "elsewhere",
             _ if url.host_str() != page.url().host_str() => "other host",
+            (None, _) => "elsewhere",
             _ if url.path() == page.url().path() => "self",
             (Some(here), _) => Address::of(url).map_or("elsewhere", |there| here.way_to(&there)),
-            (None, _) => "elsewhere",
         };
         match ways.iter_mut().find(|(known, _)| *known == way) {
             Some((_, count)) => *count += 1,

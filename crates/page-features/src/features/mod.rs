@@ -1,6 +1,7 @@
 //! Feature vectors of pages and links.
 
 mod address;
+mod key;
 mod layout;
 mod link;
 mod shape;
@@ -9,10 +10,12 @@ mod term_hits;
 mod vector;
 mod words;
 
+pub use key::{FeatureKey, Group};
+pub(crate) use key::{hash_of, mix};
+pub(crate) use shape::has_digit;
 pub use standard::StandardExtractor;
 pub use term_hits::TermExtractor;
-pub(crate) use vector::hash_of;
-pub use vector::{Feature, FeatureKey, Features, Group};
+pub use vector::{Feature, Features};
 
 use crate::{Link, Page};
 

@@ -31,7 +31,7 @@ pub(super) fn push_masked(word: &str, out: &mut String) {
     }
 }
 
-pub(super) fn has_digit(word: &str) -> bool {
+pub(crate) fn has_digit(word: &str) -> bool {
     word.bytes().any(|byte| byte.is_ascii_digit())
 }
 

@@ -17,7 +17,7 @@ type ZoneText = for<'p> fn(&'p Page) -> Vec<&'p str>;
 /// | `terms` | zone × term list, as [`TermExtractor`](crate::TermExtractor) gives them |
 /// | `first-words`, `pairs` | the first 40 words; pairs of words in the title and the first 150 |
 /// | `shapes`, `title-shapes` | shapes such as `A000` for `CS101` |
-/// | `layout`, `markup`, `links` | sizes, element and meta names, and where the links lead |
+/// | `layout`, `markup`, `links` | sizes, element names, meta tags and JSON-LD types, and where the links lead |
 /// | `url`, `url-place`, `url-shape` | the path's tokens, their places, and its shape |
 /// | `url-echo` | whether the title, first heading or an e-mail address repeats the path's end |
 ///
@@ -25,7 +25,8 @@ type ZoneText = for<'p> fn(&'p Page) -> Vec<&'p str>;
 /// `link-anchor`, `link-shapes`, `link-before`, `link-after`, `link-heading`, `link-title` (of the
 /// page that holds it) and `link-place`.
 ///
-/// No feature depends on a host's name, and a `file:` URL yields none.
+/// No feature depends on a host's name, and a `file:` URL yields none: a saved page has the URL
+/// features of its canonical link, if it has one.
 #[derive(Clone, Debug)]
 pub struct StandardExtractor<A = Analyzer> {
     analysis: A,
@@ -78,8 +79,10 @@ impl<A: Analysis> Extractor for StandardExtractor<A> {
         let sink = &mut Sink::new(features);
         // The small groups come first, so that a page too large for the vector keeps them.
         let address = Address::of(page.url());
-        if let Some(address) = &address {
-            address.add_features(page.url(), sink);
+        let saved_from = page.canonical().filter(|_| address.is_none());
+        let stand_in = saved_from.and_then(Address::of);
+        if let Some(address) = address.as_ref().or(stand_in.as_ref()) {
+            address.add_features(saved_from.unwrap_or(page.url()), sink);
             layout::add_url_echo(page, address, sink);
         }
         layout::add_links(page, address.as_ref(), sink);

@@ -1,79 +1,10 @@
 //! The sparse feature vector.
 
 use std::collections::hash_map::Entry as Slot;
-use std::hash::{BuildHasher, Hasher};
-use std::ops::Range;
 
 use foldhash::HashMap;
-use foldhash::fast::FixedState;
 
-/// A family of features, such as the words of the title. A model weighs each family as a whole.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Group {
-    name: &'static str,
-    seed: u64,
-}
-
-impl Group {
-    /// The group of this name.
-    pub const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            seed: seed_of(name),
-        }
-    }
-
-    /// Its name.
-    pub fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The hash of its name.
-    #[inline]
-    pub fn key(&self) -> FeatureKey {
-        FeatureKey(self.seed)
-    }
-}
-
-/// A 64-bit hash of a feature's group and name, for fast look-ups. It may differ between builds:
-/// store the names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FeatureKey(u64);
-
-impl FeatureKey {
-    /// The key of the feature `name` in the group `group`.
-    pub fn new(group: &str, name: &str) -> Self {
-        Self::seeded(seed_of(group), name)
-    }
-
-    /// The [`Group::key`] of the group of this name.
-    pub fn of_group(group: &str) -> Self {
-        Self(seed_of(group))
-    }
-
-    #[inline]
-    fn seeded(seed: u64, name: &str) -> Self {
-        Self(hash_of(name) ^ seed)
-    }
-}
-
-#[inline]
-pub(crate) fn hash_of(name: &str) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    hasher.write(name.as_bytes());
-    hasher.write_usize(name.len());
-    hasher.finish()
-}
-
-/// FNV-1a, since it must run in a constant.
-const fn seed_of(group: &str) -> u64 {
-    let (mut seed, mut at) = (0xCBF2_9CE4_8422_2325_u64, 0);
-    while at < group.len() {
-        seed = (seed ^ group.as_bytes()[at] as u64).wrapping_mul(0x100_0000_01B3);
-        at += 1;
-    }
-    seed
-}
+use super::{FeatureKey, Group, hash_of};
 
 /// A sparse vector of named counts, in the order in which they were first added.
 ///
@@ -91,6 +22,7 @@ pub struct Features {
     entries: Vec<Entry>,
     positions: HashMap<FeatureKey, u32>,
     strings: String,
+    is_nameless: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -99,7 +31,8 @@ struct Entry {
     group: Group,
     count: u32,
     /// The name, and then the word as written, lie end to end in `strings`.
-    name: Range<u32>,
+    start: u32,
+    name_end: u32,
     written_end: u32,
 }
 
@@ -121,6 +54,15 @@ impl Features {
         Self::default()
     }
 
+    /// An empty vector that keeps keys and counts, and leaves every name empty. It is quicker to
+    /// fill, and all that applying a model needs.
+    pub fn without_names() -> Self {
+        Self {
+            is_nameless: true,
+            ..Self::default()
+        }
+    }
+
     /// Empties the vector and keeps its memory, for the next page.
     pub fn clear(&mut self) {
         self.entries.clear();
@@ -138,27 +80,40 @@ impl Features {
     /// spelling is kept, as [`Feature::written`].
     #[inline]
     pub fn add_word(&mut self, group: Group, stem: &str, written: &str) {
-        let key = FeatureKey::seeded(group.seed, stem);
+        self.add_hashed(&group, hash_of(stem), &[stem], written);
+    }
+
+    /// `hash` is that of the name, which comes in parts.
+    #[inline]
+    pub(super) fn add_hashed(&mut self, group: &Group, hash: u64, name: &[&str], written: &str) {
+        let key = FeatureKey::of_hash(group, hash);
         match self.positions.entry(key) {
             Slot::Occupied(slot) => {
                 let count = &mut self.entries[*slot.get() as usize].count;
                 *count = count.saturating_add(1);
             }
             Slot::Vacant(slot) => {
-                let too_long = stem.len().max(written.len()) > Self::MAX_NAME_BYTES;
-                if too_long || self.entries.len() >= Self::MAX_LEN {
+                let length: usize = name.iter().map(|part| part.len()).sum();
+                if length.max(written.len()) > Self::MAX_NAME_BYTES
+                    || self.entries.len() >= Self::MAX_LEN
+                {
                     return;
                 }
                 slot.insert(self.entries.len() as u32);
                 let start = self.strings.len() as u32;
-                self.strings.push_str(stem);
-                self.strings.push_str(written);
+                let mut name_end = start;
+                if !self.is_nameless {
+                    self.strings.extend(name.iter().copied().chain([written]));
+                    name_end += length as u32;
+                }
+                let written_end = self.strings.len() as u32;
                 self.entries.push(Entry {
                     key,
-                    group,
+                    group: *group,
                     count: 1,
-                    name: start..start + stem.len() as u32,
-                    written_end: self.strings.len() as u32,
+                    start,
+                    name_end,
+                    written_end,
                 });
             }
         }
@@ -199,12 +154,12 @@ impl<'a> Feature<'a> {
     /// Its name within the group.
     #[inline]
     pub fn name(&self) -> &'a str {
-        &self.strings[self.entry.name.start as usize..self.entry.name.end as usize]
+        &self.strings[self.entry.start as usize..self.entry.name_end as usize]
     }
 
     /// The word as the page first spells it, if it was added by [`Features::add_word`].
     pub fn written(&self) -> Option<&'a str> {
-        let written = &self.strings[self.entry.name.end as usize..self.entry.written_end as usize];
+        let written = &self.strings[self.entry.name_end as usize..self.entry.written_end as usize];
         (!written.is_empty()).then_some(written)
     }
 

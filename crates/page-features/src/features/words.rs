@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::shape::{has_digit, push_masked, push_shape};
+use super::shape::{push_masked, push_shape};
 use super::term_hits::TermIndex;
-use super::{Group, Sink};
+use super::{Group, Sink, hash_of, mix};
 use crate::analysis::Gap;
 use crate::{Analysis, Page, Word, Zone, ZoneSet};
 
@@ -82,33 +82,60 @@ impl<I: Iterator<Item = (Range<usize>, ZoneSet)>> ZoneCursor<I> {
 }
 
 /// The word before the current one, for pairs.
-#[derive(Default)]
-pub(super) struct Previous(String);
+pub(super) struct Previous {
+    /// With its digits masked.
+    stem: String,
+    hash: u64,
+}
+
+impl Default for Previous {
+    fn default() -> Self {
+        Self {
+            stem: "^".to_owned(),
+            hash: hash_of("^"),
+        }
+    }
+}
 
 impl Previous {
     /// Adds the word to a group. A script without spaces also yields its pairs of characters.
     #[inline]
     pub fn add_word(&self, group: Group, word: &Word<'_>, sink: &mut Sink<'_>) {
-        sink.features.add(group, word.stem());
+        sink.features
+            .add_hashed(&group, word.hash, &[word.stem()], "");
         if word.gap == Gap::Joined {
-            sink.join(group, &[&self.0, word.stem()]);
+            sink.join(group, &[&self.stem, word.stem()]);
         }
     }
 
     /// Adds the word with the one before it, or with `^` at the start of a line.
     #[inline]
     pub fn add_pair(&self, group: Group, word: &Word<'_>, sink: &mut Sink<'_>) {
-        sink.build(group, |name| {
-            push_masked(if word.gap == Gap::Line { "^" } else { &self.0 }, name);
-            name.push(' ');
-            push_masked(word.stem(), name);
-        });
+        let (first, hash) = match word.gap {
+            Gap::Line => ("^", hash_of("^")),
+            _ => (self.stem.as_str(), self.hash),
+        };
+        if word.has_digit {
+            sink.build(group, |name| {
+                name.extend([first, " "]);
+                push_masked(word.stem(), name);
+            });
+        } else {
+            sink.features
+                .add_hashed(&group, mix(hash, word.hash), &[first, " ", word.stem()], "");
+        }
     }
 
     #[inline]
     pub fn set(&mut self, word: &Word<'_>) {
-        self.0.clear();
-        self.0.push_str(word.stem());
+        self.stem.clear();
+        if word.has_digit {
+            push_masked(word.stem(), &mut self.stem);
+            self.hash = hash_of(&self.stem);
+        } else {
+            self.stem.push_str(word.stem());
+            self.hash = word.hash;
+        }
     }
 }
 
@@ -209,7 +236,7 @@ pub(super) fn add_visible(
                 previous.add_word(ZONES[zone], &word, sink);
             }
         }
-        if opening < PAIRED || !word.stem().is_ascii() {
+        if opening < PAIRED || !word.written().starts_with(|c: char| c.is_ascii()) {
             previous.set(&word);
         }
     });
@@ -219,15 +246,16 @@ pub(super) fn add_visible(
 #[inline]
 fn add_to_text(word: &Word<'_>, previous: &Previous, sink: &mut Sink<'_>) {
     if word.is_stop() {
-        sink.features.add(STOP_WORDS, word.stem());
-    } else if has_digit(word.stem()) {
-        sink.features.add(TEXT, word.stem());
+        previous.add_word(STOP_WORDS, word, sink);
+    } else if word.has_digit {
+        previous.add_word(TEXT, word, sink);
         sink.build(SHAPES, |name| push_shape(word.written(), name));
     } else {
-        sink.features.add_word(TEXT, word.stem(), word.written());
+        sink.features
+            .add_hashed(&TEXT, word.hash, &[word.stem()], word.written());
         if word.gap == Gap::Joined {
             sink.name.clear();
-            sink.name.extend([&previous.0, word.stem()]);
+            sink.name.extend([&previous.stem, word.stem()]);
             sink.features.add_word(TEXT, &sink.name, &sink.name);
         }
     }

@@ -64,7 +64,7 @@ impl Scan<'_> {
         if word.is_stop() {
             return;
         }
-        let stem = hash_of(word.stem());
+        let stem = word.hash;
         self.open.push((ROOT, zones));
         self.open.retain_mut(|(node, common)| {
             let Some(&next) = self.matcher.edges.get(&(*node, stem)) else {

@@ -4,9 +4,11 @@
 mod archive;
 mod blocks;
 mod damaged;
+mod features;
 mod forms;
 mod judge;
 mod links;
+mod terms;
 mod text;
 
 use page_features::{Page, Url};
