@@ -215,8 +215,8 @@ mod tests {
         #[test]
         fn the_fitness_loop_agrees_with_a_naive_one(
             pages in 12..50_usize,
-            weights in prop::collection::vec(prop_oneof![Just(0.0), 0.0..2.0], 0..6),
-            biases in prop::collection::vec(-1.0..1.0, 2..12),
+            weights in prop::collection::vec(prop_oneof![Just(0.0), 0.0..2.0_f64], 0..6),
+            biases in prop::collection::vec(-1.0..1.0_f64, 2..12),
             seed: u64,
         ) {
             let labels = biases.len();

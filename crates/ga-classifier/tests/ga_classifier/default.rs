@@ -136,17 +136,18 @@ fn misleading_sites(sites: std::ops::Range<u64>) -> Vec<(Features, String, &'sta
     examples
 }
 
-fn train_on_misleading_sites(trainer: Trainer) -> Model {
+fn misleading_set(sites: u64) -> TrainingSet {
     let mut set = TrainingSet::default();
-    for (features, site, label) in misleading_sites(0..5) {
+    for (features, site, label) in misleading_sites(0..sites) {
         set.add_sample(Sample::new(features).site(site), Some(label));
     }
-    trainer.train(&set).unwrap()
+    set
 }
 
 #[test]
 fn evolution_turns_down_a_group_that_does_not_carry_over_to_new_sites() {
-    let evolved = train_on_misleading_sites(quick());
+    let set = misleading_set(5);
+    let evolved = quick().train(&set).unwrap();
     let weights = evolved.group_weights();
     assert!(
         weights[1].0 == "template" && weights[1].1 < 0.5 * weights[0].1,
@@ -164,13 +165,13 @@ fn evolution_turns_down_a_group_that_does_not_carry_over_to_new_sites() {
             })
             .sum()
     };
-    assert!(loss(&evolved) < loss(&train_on_misleading_sites(quick().evolve(false))));
+    assert!(loss(&evolved) < loss(&quick().evolve(false).train(&set).unwrap()));
 }
 
 #[test]
 fn probabilities_match_how_often_the_model_is_right() {
-    let model = train_on_misleading_sites(quick());
-    let pages = misleading_sites(10..20);
+    let model = quick().train(&misleading_set(20)).unwrap();
+    let pages = misleading_sites(20..40);
     let (mut confidence, mut right) = (0.0, 0.0);
     for (features, _, label) in &pages {
         let prediction = model.classify_features(features);
@@ -231,10 +232,7 @@ fn a_fitness_of_ones_own_steers_the_search() {
             .filter(|page| page.label() == 1 && page.predicted() == 1)
             .count() as f64
     };
-    let mut set = TrainingSet::default();
-    for (features, site, label) in misleading_sites(0..5) {
-        set.add_sample(Sample::new(features).site(site), Some(label));
-    }
+    let set = misleading_set(5);
     let mut generations = 0;
     let model = quick()
         .fitness(recall_of_yes)

@@ -1,3 +1,5 @@
+use std::fs;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use ga_classifier::classic::Classic;
@@ -40,16 +42,14 @@ fn a_file_holds_all_that_the_model_needs() {
 
 #[test]
 fn the_sample_of_version_1_opens() {
-    let path = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../../fixtures/formats/model-v1.json"
-    );
-    let model = Model::load(path).unwrap();
-    let course = page(
-        "https://example.org/",
-        "<h1>Logic</h1> Homework, exams and the syllabus.",
-    );
-    assert_eq!(model.classify(&course).label(), "course");
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures");
+    let model = Model::load(fixtures.join("formats/model-v1.json")).unwrap();
+    for label in model.labels() {
+        let folder = fixtures.join("campus/training").join(label);
+        let file = folder.read_dir().unwrap().next().unwrap().unwrap().path();
+        let page = page("file:///page.html", &fs::read_to_string(file).unwrap());
+        assert_eq!(model.classify(&page).label(), label);
+    }
 }
 
 #[test]
