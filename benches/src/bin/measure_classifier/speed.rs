@@ -22,7 +22,7 @@ pub fn beside_scraper(sites: &[Site]) -> Result<()> {
         .map(|example| &example.raw)
         .collect();
 
-    let mut features = Features::new();
+    let mut features = Features::without_names();
     let mut jobs: [(&str, &mut dyn FnMut(&RawPage)); 4] = [
         ("scraper's parse", &mut |raw| {
             black_box(scraper::Html::parse_document(&String::from_utf8_lossy(

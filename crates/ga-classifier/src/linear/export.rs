@@ -29,11 +29,11 @@ pub(crate) fn export(task: &Task<'_>, matrix: &Matrix, fit: &Fit, tuning: &Tunin
             (tuning.sharpness * tuning.group_weights()[group]) as f32 * matrix.scales[group];
         let raw = labels.clone().map(move |label| fit.weight(column, label));
         let mean = raw.clone().sum::<f32>() / labels.len() as f32;
-        raw.map(move |weight| ((weight - mean) * factor / UNIT).round() as i32)
+        raw.map(move |weight| ((weight - mean) * factor / UNIT).round() as i16)
     };
     let importance = |column: usize| {
-        let largest = weights_of(column).map(i32::unsigned_abs).max().unwrap_or(0);
-        largest as f32 * (matrix.columns[column].examples as f32).sqrt()
+        let largest = weights_of(column).map(i16::unsigned_abs).max().unwrap_or(0);
+        f32::from(largest) * (matrix.columns[column].examples as f32).sqrt()
     };
     let mut ranked: Vec<(f32, usize)> = (0..matrix.columns.len())
         .map(|column| (importance(column), column))
@@ -61,7 +61,7 @@ pub(crate) fn export(task: &Task<'_>, matrix: &Matrix, fit: &Fit, tuning: &Tunin
 }
 
 /// With its sign and a comma.
-fn printed_length(weight: i32) -> usize {
+fn printed_length(weight: i16) -> usize {
     weight.unsigned_abs().checked_ilog10().unwrap_or(0) as usize + 2 + usize::from(weight < 0)
 }
 

@@ -4,6 +4,7 @@ mod export;
 mod matrix;
 mod scorer;
 mod svm;
+mod table;
 
 use std::sync::LazyLock;
 
@@ -18,9 +19,12 @@ type Lanes = [f32; LANES];
 
 #[inline]
 fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
-    for (sum, lane) in sum.iter_mut().zip(lanes) {
-        *sum += factor * lane;
+    // On copies, so that the compiler need not fear an overlap, and uses vector instructions.
+    let (mut total, lanes) = (*sum, *lanes);
+    for lane in 0..LANES {
+        total[lane] += factor * lanes[lane];
     }
+    *sum = total;
 }
 
 /// A feature's value: its tenth occurrence says less than its first.

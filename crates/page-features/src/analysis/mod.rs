@@ -7,10 +7,14 @@ mod stems;
 pub use language::Language;
 pub(crate) use split::Gap;
 
+use arrayvec::ArrayVec;
 use split::Splitter;
 use stems::Stems;
 
 use crate::features::{has_digit, hash_of};
+
+/// How many words are split off before their stems are looked up.
+const BATCH: usize = 32;
 
 /// A way to read words off a text. Implement it to bring your own word segmenter or stemmer to a
 /// [`StandardExtractor`](crate::StandardExtractor).
@@ -76,18 +80,27 @@ impl Analysis for Analyzer {
     fn for_each_word(&self, text: &str, mut visit: impl FnMut(Word<'_>)) {
         let mut stems = Stems::borrow(self.language);
         let mut splitter = Splitter::new(text);
-        while let Some(place) = splitter.next() {
-            let written = &text[place.start..place.end];
-            let stem = stems.get(written, place.hash);
-            visit(Word {
-                written,
-                stem: &stem.text,
-                is_stop: stem.is_stop,
-                start: place.start,
-                gap: place.gap,
-                hash: stem.hash,
-                has_digit: stem.has_digit,
-            });
+        let mut batch = ArrayVec::<_, BATCH>::new();
+        loop {
+            batch.clear();
+            batch.extend(std::iter::from_fn(|| splitter.next()).take(BATCH));
+            stems.prefetch(&batch);
+            for place in &batch {
+                let written = &text[place.start..place.end];
+                let stem = stems.get(written, place.hash);
+                visit(Word {
+                    written,
+                    stem: stem.text,
+                    is_stop: stem.is_stop,
+                    start: place.start,
+                    gap: place.gap,
+                    hash: stem.hash,
+                    has_digit: stem.has_digit,
+                });
+            }
+            if !batch.is_full() {
+                return;
+            }
         }
     }
 }

@@ -106,10 +106,12 @@ impl<'t> Splitter<'t> {
 /// It reads 16 bytes as one number, since a loop would mispredict its end at every word.
 #[inline]
 fn short_ascii_word(text: &[u8]) -> Option<(usize, u64)> {
+    #[inline]
     const fn each(byte: u8) -> u128 {
         u128::from_le_bytes([byte; 16])
     }
     /// Sets the top bit of each seven-bit byte that is in the range.
+    #[inline]
     fn within(bytes: u128, first: u8, last: u8) -> u128 {
         (bytes + each(0x80 - first)) & !(bytes + each(0x7F - last))
     }

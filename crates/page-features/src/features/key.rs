@@ -1,6 +1,7 @@
 //! Groups, and the hashes that stand for features.
 
 use std::hash::{BuildHasher, Hasher};
+use std::num::NonZeroU64;
 
 use foldhash::fast::FixedState;
 
@@ -28,29 +29,35 @@ impl Group {
     /// The hash of its name.
     #[inline]
     pub fn key(&self) -> FeatureKey {
-        FeatureKey(self.seed)
+        FeatureKey::of_bits(self.seed)
     }
 }
 
 /// A 64-bit hash of a feature's group and name, for fast look-ups. It may differ between builds:
 /// store the names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct FeatureKey(u64);
+pub struct FeatureKey(NonZeroU64);
 
 impl FeatureKey {
     /// The key of the feature `name` in the group `group`.
     pub fn new(group: &str, name: &str) -> Self {
-        Self(hash_of(name) ^ seed_of(group))
+        Self::of_bits(hash_of(name) ^ seed_of(group))
     }
 
     /// The [`Group::key`] of the group of this name.
     pub fn of_group(group: &str) -> Self {
-        Self(seed_of(group))
+        Self::of_bits(seed_of(group))
     }
 
     #[inline]
     pub(super) fn of_hash(group: &Group, name_hash: u64) -> Self {
-        Self(name_hash ^ group.seed)
+        Self::of_bits(name_hash ^ group.seed)
+    }
+
+    /// Never zero, so that an `Option` of it takes no more room.
+    #[inline]
+    fn of_bits(bits: u64) -> Self {
+        Self(NonZeroU64::MIN | bits)
     }
 }
 

@@ -36,11 +36,13 @@ const FIRST: usize = 40;
 /// How many words, menus aside, are also read in pairs.
 const PAIRED: usize = 150;
 
+#[inline]
 pub(super) const fn zone_bit(zone: Zone) -> u32 {
     1 << zone as u32
 }
 
 /// The places in [`Zone::ALL`] of the zones whose bits are set.
+#[inline]
 pub(super) fn zones_in(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let zone = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
@@ -226,7 +228,7 @@ pub(super) fn add_visible(
                 opening += 1;
                 previous.add_pair(PAIRS, &word, sink);
                 if opening <= FIRST {
-                    sink.build(FIRST_WORDS, |name| push_masked(word.stem(), name));
+                    add_masked(FIRST_WORDS, &word, sink);
                 }
             }
         }
@@ -241,6 +243,16 @@ pub(super) fn add_visible(
         }
     });
     counts
+}
+
+#[inline]
+fn add_masked(group: Group, word: &Word<'_>, sink: &mut Sink<'_>) {
+    if word.has_digit {
+        sink.build(group, |name| push_masked(word.stem(), name));
+    } else {
+        sink.features
+            .add_hashed(&group, word.hash, &[word.stem()], "");
+    }
 }
 
 #[inline]
