@@ -26,9 +26,10 @@ impl<F: Fn(&Trial<'_>) -> f64 + Sync> Fitness for F {
 #[non_exhaustive]
 pub struct Quality;
 
-/// How far weights and biases are expected to stray, as standard deviations.
+/// How far the numbers are expected to stray, as standard deviations.
 const WEIGHT_SPREAD: f64 = 0.35;
 const BIAS_SPREAD: f64 = 0.3;
+const SHARPNESS_SPREAD: f64 = 0.3;
 /// Imagined mistakes for each label, so that one page of a rare label cannot swing the mean F1.
 const DOUBT: f64 = 20.0;
 
@@ -42,6 +43,7 @@ impl Fitness for Quality {
         let biases = tuning.label_biases().iter().map(|bias| bias / BIAS_SPREAD);
         let penalty: f64 = weights
             .chain(biases)
+            .chain([(tuning.sharpness - 1.0) / SHARPNESS_SPREAD])
             .map(|distance| distance * distance / 2.0)
             .sum();
         trial.doubted_macro_f1(DOUBT) - trial.log_loss() - penalty / trial.pages().len() as f64

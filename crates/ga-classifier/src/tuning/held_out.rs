@@ -137,18 +137,20 @@ impl HeldOut {
         }
     }
 
-    /// The factor on all logits that fits the held-out labels best. A prior holds it near 1 while
-    /// the pages are few, or all on the right side.
+    /// The factor on all logits that fits the held-out labels best. A prior holds the sharpness
+    /// near the usual while the pages are few, or all on the right side.
     pub fn calibration(&self, tuning: &Tuning) -> f64 {
         const SPREAD: f64 = 0.5;
         if self.truths.is_empty() {
             return 1.0;
         }
+        let sharpness = self.base_sharpness * tuning.sharpness.abs().max(0.01);
+        let strayed = (sharpness / USUAL_SHARPNESS).ln();
         let mut scratch = Vec::new();
         let cost = |log_factor: f64| {
             let scaled = tuning.clone().scaled(log_factor.exp());
             let loss = self.trial(&scaled, &mut scratch).log_loss() * self.len() as f64;
-            loss + (log_factor / SPREAD).powi(2) / 2.0
+            loss + ((strayed + log_factor) / SPREAD).powi(2) / 2.0
         };
         minimize(-2.0..=1.5, cost).exp()
     }
@@ -237,7 +239,7 @@ mod tests {
                 seen[predicted] += 1.0;
             }
             let doubted_f1: f64 = (0..labels).map(|label| 2.0 * right[label] / (seen[label] + 20.0) / labels as f64).sum();
-            let strays = weights.iter().map(|weight| (weight - 1.0) / 0.35).chain(biases.iter().map(|bias| bias / 0.3));
+            let strays = weights.iter().map(|weight| (weight - 1.0) / 0.35).chain(biases.iter().chain(&[0.8 - 1.0]).map(|bias| bias / 0.3));
             let penalty = strays.map(|stray| stray * stray).sum::<f64>() / 2.0 / pages as f64;
 
             let tuning = Tuning::new(weights, biases).sharpness(0.8);
