@@ -94,7 +94,8 @@ impl Featurizer {
         let mut features = Features::new();
         self.extractor.page_features(page, &mut features);
         let site = site_of(page.url()).or_else(|| site_of(page.canonical()?));
-        let links = Some(LinkSample::of(page, &*self.extractor));
+        let reads_links = !matches!(*self.recipe, Recipe::Terms(_));
+        let links = reads_links.then(|| LinkSample::of(page, &*self.extractor));
         Sample {
             features,
             site,
