@@ -12,8 +12,8 @@ use crate::normalize::is_web;
 use crate::policy::{Adaptive, BreadthFirst};
 use crate::store::MemoryStore;
 use crate::{
-    Crawl, Error, Extractor, Fetcher, HttpFetcher, LinkPolicy, LocalVisitor, Relevance, Scope,
-    Store, Summary, UrlFilter, Visitor,
+    Crawl, Error, Extractor, Fetcher, HttpFetcher, LinkPolicy, LocalVisitor, Probing, Relevance,
+    Scope, Store, Summary, UrlFilter, Visitor,
 };
 
 /// Longer times would overflow the clock.
@@ -39,6 +39,7 @@ pub(crate) struct Settings {
     pub trap_limit: u32,
     pub sitemaps: bool,
     pub refresh: bool,
+    pub probing: Option<Probing>,
     pub keep_bodies: bool,
     pub threads: usize,
     pub cancelled: Arc<AtomicBool>,
@@ -75,6 +76,7 @@ impl Crawler {
             trap_limit: 950,
             sitemaps: true,
             refresh: false,
+            probing: None,
             keep_bodies: true,
             threads: 0,
             cancelled: Arc::default(),
@@ -241,6 +243,12 @@ impl CrawlerBuilder {
         self
     }
 
+    /// Submits the search forms that the crawl finds, and visits their results. See [`probe`](crate::probe).
+    pub fn probing(mut self, probing: Probing) -> Self {
+        self.settings.probing = Some(probing);
+        self
+    }
+
     /// Whether the store gets the pages' bodies, as it does by default. The stream always does.
     pub fn keep_bodies(mut self, keep: bool) -> Self {
         self.settings.keep_bodies = keep;
@@ -354,10 +362,13 @@ impl CrawlerBuilder {
                     fetcher,
                     relevance: self.relevance,
                     extractor: self.extractor,
-                    always_parses: false,
+                    always_parses: settings.probing.is_some(),
                 })
             }
         };
+        if let Some(probing) = &mut settings.probing {
+            probing.topic_terms = visitor.search_terms();
+        }
         settings.seeds = settings.seeds.into_iter().map(crate::normalize).collect();
         let policy = self.policy.unwrap_or_else(|| match visitor.fingerprint() {
             Some(_) => Box::new(Adaptive::new()),

@@ -9,6 +9,7 @@ use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::engine::{ENDING_NOTE, HOST_NOTE, HostNote, RELEVANCE_NOTE, read_note};
+use crate::probe::{FormStatus, Log};
 use crate::store::{Detail, Discovery, Outcome, Record, Skip};
 use crate::{Ending, Error, Store};
 
@@ -26,6 +27,8 @@ pub struct Status {
     pub skipped: Vec<(Skip, u64)>,
     /// How many URLs ended in each error, most first.
     pub errors: Vec<(String, u64)>,
+    /// The search forms that were probed.
+    pub forms: Vec<FormStatus>,
 }
 
 /// The URLs of one host, by what became of them.
@@ -125,6 +128,10 @@ impl Status {
             hosts,
             skipped: most_first(skipped),
             errors: most_first(errors),
+            forms: Log::read_all(store)?
+                .into_iter()
+                .map(FormStatus::from)
+                .collect(),
         })
     }
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod focus;
 mod folders;
+mod probe;
 mod requests;
 mod rules;
 mod seeds;
@@ -54,6 +55,9 @@ pub struct Args {
     focus: focus::FocusArgs,
 
     #[command(flatten)]
+    probe: probe::ProbeArgs,
+
+    #[command(flatten)]
     rules: rules::RuleArgs,
 
     #[command(flatten)]
@@ -93,6 +97,8 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let visitor = LocalVisitor::new(args.requests.fetcher(&seeds)?);
     let focus = args.focus.read(has_agents)?;
     let (builder, mut visitor) = focus.apply(builder, visitor);
+    let builder = args.probe.apply(builder)?;
+    visitor = visitor.always_parse(args.probe.is_on());
 
     let mut store = stored::open(&args.out)?;
     if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {

@@ -125,7 +125,18 @@ fn overview(status: &Status, is_running: bool) -> Vec<String> {
                 wait.unwrap_or_default()
             ))
         });
-    let sections: [(&str, Vec<String>); 3] = [
+    let forms = status.forms.iter().map(|form| {
+        let ending = form
+            .ending
+            .map_or("not finished".to_owned(), |ending| ending.to_string());
+        let (queries, results) = (form.queries.len(), form.results);
+        format!(
+            "  {}: {results} results from {queries} queries; {ending}",
+            form.form
+        )
+    });
+    let sections: [(&str, Vec<String>); 4] = [
+        ("Search forms:", forms.collect()),
         (
             "Skipped:",
             status
@@ -165,6 +176,7 @@ fn explain(
         Source::Canonical => format!("as the canonical URL of {parent}"),
         Source::Sitemap => format!("in the sitemap {parent}"),
         Source::SitemapFile => format!("as a sitemap, in {parent}"),
+        Source::Search => format!("by submitting a form on {parent}"),
         Source::Form => "by a search".to_owned(),
         _ => format!("by a link on {parent}"),
     };

@@ -43,6 +43,7 @@ impl Engine<'_> {
         let mut next = || results.next().unwrap_or(Err(FetchError::Deferred));
         match task {
             Task::Robots(id, url) => self.take_robots(host, id, &url, next()),
+            Task::Query(form, id, step) => self.take_query(host, (form, id, &step), next())?,
             Task::Visits {
                 tickets,
                 is_delegated,
@@ -147,7 +148,7 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn new_record(&self, ticket: &Ticket, result: Result<Visit, FetchError>) -> Record {
+    pub(super) fn new_record(&self, ticket: &Ticket, result: Result<Visit, FetchError>) -> Record {
         let entry = &self.urls[ticket.id];
         let outcome = match &result {
             Err(error) => Outcome::Failed(error.clone()),
@@ -176,7 +177,12 @@ impl Engine<'_> {
         record
     }
 
-    fn take_record(&mut self, id: UrlId, url: &Url, mut record: Record) -> Result<(), Error> {
+    pub(super) fn take_record(
+        &mut self,
+        id: UrlId,
+        url: &Url,
+        mut record: Record,
+    ) -> Result<(), Error> {
         self.duplicates.forget(id);
         match &record.outcome {
             Outcome::Redirect(target) => {
@@ -204,6 +210,7 @@ impl Engine<'_> {
             }
             _ => self.observe(id, &record),
         }
+        self.inspect(id, &record);
         if record.outcome == Outcome::NoIndex {
             let Visit {
                 status,

@@ -32,6 +32,8 @@ pub(super) struct Ticket {
 pub(super) enum Task {
     /// Reads the rules that this URL, which stays queued, is waiting for.
     Robots(UrlId, Url),
+    /// A request of the form with this number, whose answer is kept under this URL.
+    Query(usize, UrlId, Box<crate::probe::Step>),
     Visits {
         tickets: Vec<Ticket>,
         is_delegated: bool,
@@ -103,11 +105,16 @@ impl Engine<'_> {
 
     fn readiness(&self, host: usize) -> Readiness {
         let state = &self.hosts[host];
-        let Some((id, priority)) = self.next_link(host) else {
-            return Readiness::Idle;
+        let has_query = self.due_form(host).is_some();
+        let (is_free, priority) = match self.next_link(host) {
+            _ if has_query => (false, f32::INFINITY),
+            Some((id, priority)) => (self.urls[id].is_page, priority),
+            None => return Readiness::Idle,
         };
         let is_careful = || {
-            !self.delay(host).is_zero()
+            has_query
+                || state.is_querying
+                || !self.delay(host).is_zero()
                 || state.trouble.is_some()
                 || self.visitor.batch_size(self.hosts.name(host)).is_some()
         };
@@ -115,7 +122,7 @@ impl Engine<'_> {
             || (state.open_tasks > 0 && is_careful());
         if state.turn == Turn::SetAside || state.awaits_robots || is_full {
             Readiness::Idle
-        } else if !self.urls[id].is_page && !self.budget.allows(state.site) {
+        } else if !is_free && !self.budget.allows(state.site) {
             Readiness::OverBudget
         } else if state.not_before > Instant::now() {
             Readiness::Asleep
@@ -124,7 +131,7 @@ impl Engine<'_> {
         }
     }
 
-    fn next_link(&self, host: usize) -> Option<(UrlId, f32)> {
+    pub(super) fn next_link(&self, host: usize) -> Option<(UrlId, f32)> {
         let page = self.queue.peek(page_lane(host));
         let may_wait = page.is_none_or(|(_, priority)| priority < f32::INFINITY);
         let sitemap_is_due =
@@ -137,7 +144,8 @@ impl Engine<'_> {
 
     pub(super) fn has_work(&self, host: usize) -> bool {
         let state = &self.hosts[host];
-        state.open_tasks > 0 || (state.turn != Turn::SetAside && self.next_link(host).is_some())
+        let has_requests = || self.next_link(host).is_some() || self.due_form(host).is_some();
+        state.open_tasks > 0 || (state.turn != Turn::SetAside && has_requests())
     }
 
     pub(super) fn delay(&self, host: usize) -> Duration {
@@ -167,6 +175,10 @@ impl Engine<'_> {
     }
 
     fn start(&mut self, host: usize) -> Result<(), Error> {
+        if let Some(form) = self.due_form(host) {
+            self.start_query(host, form);
+            return Ok(());
+        }
         let batch_size = self
             .visitor
             .batch_size(self.hosts.name(host))
@@ -241,12 +253,12 @@ impl Engine<'_> {
         Ok(())
     }
 
-    fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<Gate>> {
+    pub(super) fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<Gate>> {
         let (gate, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
         (Instant::now() < *stale_at).then(|| Arc::clone(gate))
     }
 
-    fn start_robots(&mut self, host: usize, id: UrlId, url: Url) {
+    pub(super) fn start_robots(&mut self, host: usize, id: UrlId, url: Url) {
         let mut location = url.clone();
         location.set_path("/robots.txt");
         location.set_query(None);
@@ -286,7 +298,7 @@ impl Engine<'_> {
         Ok(request)
     }
 
-    fn spawn(
+    pub(super) fn spawn(
         &mut self,
         host: usize,
         task: Task,

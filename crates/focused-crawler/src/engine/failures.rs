@@ -75,6 +75,30 @@ impl Engine<'_> {
         id: UrlId,
         result: &Result<Visit, FetchError>,
     ) -> bool {
+        let attempts = self.urls[id].attempts + 1;
+        let Some(retries) = self.may_retry(host, attempts, result) else {
+            return false;
+        };
+        self.urls[id].attempts = attempts;
+        if retries {
+            // After a second failure the other links go first.
+            let priority = if attempts == 1 {
+                f32::INFINITY
+            } else {
+                f32::NEG_INFINITY
+            };
+            self.enqueue(id, Some(priority));
+        }
+        retries
+    }
+
+    /// Keeps the host's health. For a failure that may pass, says whether to try once more.
+    pub(super) fn may_retry(
+        &mut self,
+        host: usize,
+        attempts: u8,
+        result: &Result<Visit, FetchError>,
+    ) -> Option<bool> {
         let state = &mut self.hosts[host];
         // Requests that were open together tell the same news.
         let is_news = state.trouble.is_none() || state.open_tasks == 0;
@@ -83,10 +107,8 @@ impl Engine<'_> {
                 (state.failures, state.trouble) = (0, None);
                 self.save_host(host);
             }
-            return false;
+            return None;
         };
-        self.urls[id].attempts += 1;
-        let attempts = self.urls[id].attempts;
         state.failures += u32::from(is_news && attempts == 1);
         let streak = state.failures.max(attempts.into());
         let gives_up = state.failures >= MAX_FAILURES && fault != Fault::Page;
@@ -99,19 +121,7 @@ impl Engine<'_> {
         if gives_up {
             self.set_aside(host, describe(result));
         }
-        let retries = attempts < fault.attempts();
-        if retries {
-            // After a second failure the other links go first.
-            self.enqueue(
-                id,
-                Some(if attempts == 1 {
-                    f32::INFINITY
-                } else {
-                    f32::NEG_INFINITY
-                }),
-            );
-        }
-        retries
+        Some(attempts < fault.attempts())
     }
 
     /// Without its robots.txt, nothing may be fetched from a host.

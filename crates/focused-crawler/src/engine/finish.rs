@@ -26,7 +26,7 @@ impl Engine<'_> {
         let is_stuck = |host| {
             self.hosts[host].turn == Turn::SetAside && self.queue.peek(page_lane(host)).is_some()
         };
-        if self.queue.is_empty() {
+        if self.queue.is_empty() && !self.has_open_forms() {
             Ending::Exhausted
         } else if self.budget.is_spent() {
             Ending::PageLimit

@@ -46,6 +46,8 @@ pub(super) struct Host {
     /// For HTTP and for HTTPS, with the time at which each goes stale.
     pub robots: [Option<(Arc<Gate>, Instant)>; 2],
     pub awaits_robots: bool,
+    /// A form's request is open, which no other may join.
+    pub is_querying: bool,
     pub crawl_delay: Duration,
     pub not_before: Instant,
     pub open_tasks: usize,
@@ -102,6 +104,7 @@ impl Hosts {
             turn: Turn::Idle,
             robots: [None, None],
             awaits_robots: false,
+            is_querying: false,
             crawl_delay: Duration::ZERO,
             not_before: Instant::now(),
             open_tasks: 0,

@@ -8,8 +8,10 @@ mod dispatch;
 mod duplicates;
 mod failures;
 mod finish;
+mod forms;
 mod hosts;
 mod links;
+mod queries;
 mod restore;
 mod urls;
 mod workers;
@@ -58,6 +60,7 @@ struct Engine<'a> {
 
     urls: Urls,
     provenance: HashMap<UrlId, Provenance>,
+    forms: forms::Forms,
     queue: LinkQueue,
     hosts: Hosts,
     budget: Budget,
@@ -100,6 +103,7 @@ pub(crate) fn run(crawler: Crawler, monitor: Monitor, results: &Results) -> Resu
         store,
         urls: Urls::default(),
         provenance: HashMap::default(),
+        forms: forms::Forms::default(),
         queue: LinkQueue::new(policy),
         hosts: Hosts::default(),
         budget: Budget::new(settings.max_pages, settings.max_pages_per_site),

@@ -100,6 +100,7 @@ impl Engine<'_> {
             self.offer(&url, seed, true);
         }
         stored.for_each(|id| self.requeue(id));
+        self.restore_forms()?;
         self.divide_budget(false);
         self.note(RELEVANCE_NOTE, &self.visitor.fingerprint());
         self.note(ENDING_NOTE, &None::<Ending>);
@@ -172,6 +173,9 @@ impl Engine<'_> {
         };
         self.count(id, record);
         self.duplicates.add(id, record);
+        if self.urls[id].source == Source::Search {
+            self.urls[id].state = State::Visited;
+        }
         if may_pass(record) {
             return;
         }
@@ -207,6 +211,8 @@ impl Engine<'_> {
     pub(super) fn requeue(&mut self, id: UrlId) {
         let entry = self.urls[id];
         let is_pending = match entry.state {
+            // Only its form may ask for it.
+            _ if entry.source == Source::Search => false,
             State::Queued
             | State::Skipped(
                 Skip::OutOfScope | Skip::Excluded | Skip::TooDeep | Skip::Filtered | Skip::FileType,

@@ -107,6 +107,7 @@ impl Engine<'_> {
 
     fn let_go(&mut self, host: usize) {
         self.hosts[host].is_elsewhere = true;
+        self.drop_forms(host);
         for lane in [page_lane(host), sitemap_lane(host)] {
             while self.queue.pop(lane).is_some() {}
         }
@@ -138,6 +139,10 @@ impl Engine<'_> {
         found.sort_unstable();
         found.dedup();
         found.into_iter().for_each(|id| self.requeue(id));
-        Ok(())
+        if handover.gained.is_empty() {
+            Ok(())
+        } else {
+            self.adopt_forms()
+        }
     }
 }

@@ -89,6 +89,8 @@ pub enum Source {
     SitemapFile,
     /// A search form's results list it.
     Form,
+    /// It is a search form's answer: a page of results.
+    Search,
 }
 
 impl Source {

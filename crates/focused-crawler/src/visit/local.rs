@@ -149,6 +149,11 @@ impl Visitor for LocalVisitor {
         Box::pin(async move { Ok(self.read(request, self.fetcher.fetch(request).await?)) })
     }
 
+    fn search_terms(&self) -> Vec<String> {
+        let relevance = self.relevance.as_ref();
+        relevance.map_or_else(Vec::new, |relevance| relevance.search_terms())
+    }
+
     fn fingerprint(&self) -> Option<String> {
         self.relevance
             .as_ref()

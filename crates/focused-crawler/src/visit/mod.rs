@@ -29,6 +29,11 @@ pub trait Visitor: Send + Sync {
         None
     }
 
+    /// What to ask search forms first, as [`Relevance::search_terms`] says.
+    fn search_terms(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// How many pages of this host (`name` or `name:port`) the visitor takes at once, if it paces
     /// its requests by itself. The crawl then sends it one batch at a time, with no delay. It asks
     /// before each batch, so a visitor can fall back on `None`.
@@ -59,6 +64,11 @@ pub trait Relevance: Send + Sync {
 
     /// Sets the [weight](Link::weight) of each link. `links` runs parallel to `page.links()`.
     fn weigh_links(&self, _page: &Page, _links: &mut [Link]) {}
+
+    /// Words that should find relevant pages in a site's search, best first, for [`Probing`](crate::Probing).
+    fn search_terms(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// A short phrase that differs whenever the verdicts would, such as `the keywords "moss, fern"`.
     /// A crawl resumes only under the one it began with.

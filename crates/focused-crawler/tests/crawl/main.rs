@@ -7,6 +7,7 @@ mod guard;
 mod limits;
 mod policies;
 mod politeness;
+mod probing;
 mod resume;
 mod scope;
 mod server;

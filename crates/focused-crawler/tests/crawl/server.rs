@@ -1,6 +1,6 @@
 //! A small HTTP server that answers from a closure and logs what it is asked.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
@@ -11,6 +11,8 @@ use url::Url;
 pub struct Asked {
     pub path: String,
     pub headers: Vec<(String, String)>,
+    /// The body of a POST.
+    pub body: Option<String>,
     pub at: Instant,
     /// How often the path was asked for before.
     pub repeat: usize,
@@ -159,8 +161,9 @@ fn serve(
     log: &Mutex<Vec<Asked>>,
     answer: &dyn Fn(&Asked) -> Reply,
 ) -> Option<()> {
-    let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let mut reader = BufReader::new(stream);
     loop {
+        let mut lines = reader.by_ref().lines().map_while(Result::ok);
         let path = lines.next()?.split(' ').nth(1)?.to_owned();
         let headers = lines.by_ref().map_while(|line| {
             line.split_once(": ")
@@ -169,9 +172,14 @@ fn serve(
         let mut asked = Asked {
             path,
             headers: headers.collect(),
+            body: None,
             at: Instant::now(),
             repeat: 0,
         };
+        if let Some(length) = asked.header("content-length") {
+            let body = reader.by_ref().take(length.parse().ok()?);
+            asked.body = Some(std::io::read_to_string(body).ok()?);
+        }
         {
             let mut log = log.lock().unwrap();
             asked.repeat = log
