@@ -130,6 +130,10 @@ impl Relevance for Topic {
         self.0.relevance.weigh_links(page, links);
     }
 
+    fn search_terms(&self) -> Vec<String> {
+        self.0.relevance.search_terms()
+    }
+
     fn fingerprint(&self) -> String {
         self.0.relevance.fingerprint()
     }

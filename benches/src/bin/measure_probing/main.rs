@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use focused_crawler::{Crawler, Probing, Relevance, Verdict};
+use focused_crawler::{Crawler, ModelTopic, Probing};
 use ga_classifier::{Model, Trainer, TrainingSet};
 use page_features::{Page, Url, WarcReader};
 use rand::SeedableRng;
@@ -36,21 +36,6 @@ struct Args {
     /// Leave out the two baselines
     #[arg(long)]
     no_baselines: bool,
-}
-
-struct Topic(Arc<Model>, String);
-
-impl Relevance for Topic {
-    fn judge(&self, page: &Page) -> Verdict {
-        let prediction = self.0.classify(page);
-        Verdict::new(
-            prediction.label() == self.1,
-            prediction.probability(&self.1).unwrap_or(0.0) as f32,
-        )
-    }
-    fn search_terms(&self) -> Vec<String> {
-        self.0.best_terms(&self.1).unwrap_or_default().to_vec()
-    }
 }
 
 fn main() -> Result<()> {
@@ -89,7 +74,7 @@ fn main() -> Result<()> {
             let share = |probing: Probing| -> Result<f64> {
                 crawl(
                     &home,
-                    Topic(Arc::clone(&model), topic.clone()),
+                    ModelTopic::new(Arc::clone(&model), topic)?,
                     probing.max_queries(args.queries),
                 )?;
                 let tally =
@@ -138,7 +123,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn crawl(home: &Url, topic: Topic, probing: Probing) -> Result<()> {
+fn crawl(home: &Url, topic: ModelTopic, probing: Probing) -> Result<()> {
     let builder = Crawler::builder()
         .seeds([home.clone()])
         .delay(Duration::ZERO);

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use page_features::{Url, WarcWriter};
 
+use crate::site::Site;
 use crate::support::Sandbox;
 
 const SEARCH: &str = "<form action=/find><input name=q><button>Search</button></form>";
@@ -78,4 +79,43 @@ fn missing_and_empty_inputs_are_named() {
     sandbox
         .run(&["forms", "notes"])
         .fails(1, &["no readable web page in notes"]);
+}
+
+#[test]
+fn a_crawl_probes_with_the_given_queries_and_says_what_found_each_page() {
+    let site = Site::start(|path| match path {
+        "/" => Some(SEARCH.to_owned()),
+        "/find?q=moss+expert" => Some("<a href=/ada>Ada</a>".to_owned()),
+        "/ada" => Some("<title>Ada</title>".to_owned()),
+        _ => None,
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "queries.csv",
+        "\u{feff}Query\r\nferns\r\nmoss expert\r\nlichens\r\n",
+    );
+    let crawl = [
+        "crawl",
+        &site.url,
+        "--out",
+        "out",
+        "--delay",
+        "0",
+        "--queries",
+        "queries.csv",
+    ];
+    sandbox.run(&crawl).fails(2, &["--probe-forms"]);
+    sandbox
+        .run(&[&crawl[..], &["--probe-forms", "--max-queries", "2"]].concat())
+        .succeeds();
+
+    let pages = sandbox.run(&["export", "out"]).succeeds().json_lines();
+    let ada = pages.iter().find(|page| page["title"] == "Ada").unwrap();
+    assert_eq!(ada["query"], "moss expert");
+    assert_eq!(ada["form"], format!("{}find", site.url));
+    let status = sandbox.run(&["status", "out"]).succeeds().stdout;
+    assert!(
+        status.contains("from 2 queries; its query budget is spent"),
+        "{status}"
+    );
 }

@@ -12,11 +12,11 @@ use super::Engine;
 use super::dispatch::{Task, Ticket};
 use super::forms::page_of;
 use super::urls::{Entry, State};
-use crate::fetch::{FetchError, Gate, Request};
+use crate::fetch::{FetchError, Request};
 use crate::normalize::is_web;
 use crate::policy::UrlId;
 use crate::probe::{FormEnding, Step};
-use crate::store::{Record, Skip, Source, Trail};
+use crate::store::{Outcome, Record, Skip, Source, Trail};
 use crate::visit::{Verdict, Visit};
 use crate::{Error, normalize};
 
@@ -58,13 +58,10 @@ impl Engine<'_> {
             return self.save_form(form);
         };
         let (id, url) = (self.entry_for(form, &step), normalize(step.url.clone()));
-        if let Err(skip) = self.scope.check(&url).or_else(|skip| {
-            if step.loads_form && step.redirects == 0 {
-                Ok(())
-            } else {
-                Err(skip)
-            }
-        }) {
+        // The form's own page may be a seed, which no scope refuses.
+        if id != self.forms.all[form].page
+            && let Err(skip) = self.scope.check(&url)
+        {
             return self.forbid(form, id, &step, skip);
         }
         if self.urls[id].skip() == Some(Skip::PrivateAddress) {
@@ -78,10 +75,10 @@ impl Engine<'_> {
         if target != host {
             return self.move_form(form, target);
         }
-        let Some(robots) = self.fresh_robots(host, &url) else {
+        let Some(gate) = self.fresh_robots(host, &url) else {
             return self.start_robots(host, id, url);
         };
-        if !robots.allows(&step.url) {
+        if !gate.robots.allows(&step.url) {
             return self.forbid(form, id, &step, Skip::Robots);
         }
 
@@ -104,10 +101,7 @@ impl Engine<'_> {
         let request = request
             .with_reach(self.urls[id].trail.reach)
             .with_header("user-agent", &self.settings.user_agent)
-            .with_gate(Gate {
-                scope: Arc::clone(&self.scope),
-                robots,
-            });
+            .with_gate(gate);
         self.budget.reserve(self.hosts[host].site);
         self.hosts[host].is_querying = true;
         let visitor = Arc::clone(&self.visitor);
@@ -285,7 +279,7 @@ impl Engine<'_> {
         let probed = &mut self.forms.all[form];
         let count = probed.results.len() as u64;
         probed.due = self.hosts[probed.host].started + count + count / RESULTS_PER_LINK;
-        if matches!(record.outcome, crate::store::Outcome::Redirect(_)) {
+        if matches!(record.outcome, Outcome::Redirect(_)) {
             self.batch.records.push(record);
             return Ok(());
         }

@@ -9,6 +9,8 @@ use super::vocabulary::Vocabulary;
 
 /// After this many barren queries in a row, every other one is of another sort.
 const DOUBT: usize = 3;
+/// How many words make a query, where the engine takes any of them.
+const COMBINED_WORDS: usize = 2;
 /// A select whose name holds one of these changes how results are shown, not which.
 const VIEW_NAMES: [&str; 9] = [
     "sort", "order", "limit", "page", "rows", "display", "format", "layout", "locale",
@@ -94,13 +96,11 @@ impl Plan<'_> {
         } = self.settings;
         let chosen = || {
             let times_listed = |key| self.log.links.get(&key).copied().unwrap_or(1);
-            self.vocabulary.best(
-                topic_terms,
-                self.log.cap(),
-                self.width(),
-                times_listed,
-                is_new,
-            )
+            let best = self
+                .vocabulary
+                .best(topic_terms, self.log.cap(), times_listed, is_new);
+            let words: Vec<&str> = best.take(self.width()).collect();
+            (!words.is_empty()).then(|| words.join(" "))
         };
         let has_results = self.log.asked.iter().any(|asked| asked.listed > 0);
         let other_sort = || {
@@ -140,9 +140,8 @@ impl Plan<'_> {
         let fills = |cap: usize| {
             2 * combined().map(|asked| asked.listed).sum::<usize>() >= cap * combined().count()
         };
-        let every = super::vocabulary::knob("EVERY", 1.0) as usize;
-        if self.log.cap().is_some_and(fills) && self.log.asked.len() % every == 0 {
-            super::vocabulary::knob("WIDTH", 1.0) as usize
+        if self.log.cap().is_some_and(fills) {
+            COMBINED_WORDS
         } else {
             1
         }

@@ -4,7 +4,7 @@
 //! engine would rank them, and the word earns the wanted pages that fit under the form's cap. A
 //! page that few queries have listed counts most, since the missing pages are most like it.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use page_features::{Analysis, Analyzer};
 
@@ -12,13 +12,15 @@ use page_features::{Analysis, Analyzer};
 const MAX_SAMPLES: usize = 2_000;
 const MAX_SAMPLE_BYTES: usize = 20_000;
 const LONGEST_WORD: usize = 24;
-
-pub(super) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name)
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}
+/// Results favour wanted pages, so each unwanted sample stands for this many more on the site.
+const UNSEEN_PER_UNWANTED: f32 = 2.0;
+/// Pages that no sample stands for, taken to rank above them all.
+const UNSEEN_ABOVE: f32 = 2.0;
+/// What the topic's best term earns before any page holds it, and the rank at which that halves.
+const TOPIC_EARNINGS: f32 = 0.3;
+const TOPIC_HALF_RANK: f32 = 20.0;
+/// A word that one page alone holds says next to nothing about the others.
+const FIRST_PAGE_SHARE: f32 = 0.05;
 
 #[derive(Debug)]
 struct Sample {
@@ -70,80 +72,52 @@ impl Vocabulary {
         });
     }
 
-    /// The best word that `is_new`, from the samples and the topic's terms.
-    pub fn best(
-        &self,
-        topic_terms: &[String],
+    /// The best words that are new, best first, from the samples and the topic's terms.
+    pub fn best<'a>(
+        &'a self,
+        topic_terms: &'a [String],
         cap: Option<usize>,
-        width: usize,
         times_listed: impl Fn(u64) -> u32,
         is_new: impl Fn(&str) -> bool,
-    ) -> Option<String> {
-        let (decay, crowd, prior_w, prior_mul, half, loo, soft, unseen) = (
-            knob("DECAY", 2.0),
-            knob("CROWD", 2.0),
-            knob("PRIOR", 0.3),
-            knob("PMUL", 0.0),
-            knob("HALF", 20.0),
-            knob("LOO", 1.0),
-            knob("SOFT", 2.0),
-            knob("UNSEEN", 2.0),
-        );
-        let worth: Vec<f32> = (self.samples.iter())
-            .map(|sample| sample.relevance / (times_listed(sample.key).max(1) as f32).powf(decay))
-            .collect();
-        let total_words: u32 = self.samples.iter().map(|sample| sample.words).sum();
-        let mean_words = (total_words as f32 / self.samples.len().max(1) as f32).max(1.0);
+    ) -> impl Iterator<Item = &'a str> {
+        let worth =
+            |sample: &Sample| sample.relevance / (times_listed(sample.key).max(1) as f32).powi(2);
+        let worths: Vec<f32> = self.samples.iter().map(worth).collect();
+        let all_words: u32 = self.samples.iter().map(|sample| sample.words).sum();
+        let mean_words = (all_words as f32 / self.samples.len().max(1) as f32).max(1.0);
         let cap = cap.map_or(f32::INFINITY, |cap| cap as f32);
-        let crowd = crowd * (300.0 / (self.samples.len() as f32 + 30.0)).powf(knob("GROW", 0.0));
-        let earnings = |postings: &[(u16, u16)]| {
-            let mut ranked: Vec<(f32, usize)> = (postings.iter())
-                .map(|&(number, count)| {
-                    let length = self.samples[usize::from(number)].words as f32 / mean_words;
-                    (
-                        f32::from(count) / (0.25 + 0.75 * length),
-                        usize::from(number),
-                    )
-                })
-                .collect();
-            ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let (mut above, mut sum, mut largest) = (unseen, 0.0, 0.0_f32);
-            for (_, number) in ranked {
-                let gain = worth[number] / (1.0 + (above / cap).powf(soft));
-                (sum, largest) = (sum + gain, largest.max(gain));
-                above += 1.0 + crowd * (1.0 - self.samples[number].relevance);
-            }
-            // A word that one page alone holds says nothing about the others.
-            sum - loo * 0.95 * largest
+        let mut scores: IndexMap<&str, f32> = (self.postings.iter())
+            .map(|(word, postings)| (&**word, self.earnings(postings, &worths, mean_words, cap)))
+            .collect();
+        for (rank, term) in topic_terms.iter().enumerate() {
+            *scores.entry(term).or_default() +=
+                TOPIC_EARNINGS / (1.0 + rank as f32 / TOPIC_HALF_RANK);
+        }
+        scores.sort_by(|_, a, _, b| b.total_cmp(a));
+        let earning = scores.into_iter().take_while(|&(_, score)| score > 0.0);
+        earning
+            .map(|(word, _)| word)
+            .filter(move |word| is_new(word))
+    }
+
+    /// The worth of the samples that a word would list, each by its chance to fit under the cap.
+    fn earnings(&self, postings: &[(u16, u16)], worths: &[f32], mean_words: f32, cap: f32) -> f32 {
+        // For one word, BM25 orders the pages as this ratio does.
+        let strength = |&(number, count): &(u16, u16)| {
+            let length = self.samples[usize::from(number)].words as f32 / mean_words;
+            (
+                f32::from(count) / (0.25 + 0.75 * length),
+                usize::from(number),
+            )
         };
-        let mut priors = HashMap::<&str, f32>::default();
-        for (rank, term) in topic_terms.iter().enumerate().rev() {
-            priors.insert(term, 1.0 / (1.0 + rank as f32 / half));
+        let mut ranked: Vec<(f32, usize)> = postings.iter().map(strength).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let (mut above, mut sum, mut largest) = (UNSEEN_ABOVE, 0.0, 0.0_f32);
+        for (_, number) in ranked {
+            let gain = worths[number] / (1.0 + (above / cap).powi(2));
+            (sum, largest) = (sum + gain, largest.max(gain));
+            above += 1.0 + UNSEEN_PER_UNWANTED * (1.0 - self.samples[number].relevance);
         }
-        let unseen = topic_terms.iter().map(String::as_str);
-        let unseen = unseen
-            .filter(|&term| !self.postings.contains_key(term))
-            .map(|term| (term, &[][..]));
-        let seen = self
-            .postings
-            .iter()
-            .map(|(word, postings)| (&**word, &postings[..]));
-        let mut scored: Vec<(f32, &str, f32)> = Vec::new();
-        let dense = if width > 1 { knob("DENSE", 0.0) } else { 0.0 };
-        for (word, postings) in seen.chain(unseen) {
-            let prior = priors.get(word).copied().unwrap_or(0.0);
-            let score = earnings(postings) * (1.0 + prior_mul * prior) + prior_w * prior;
-            let slots: f32 = postings
-                .iter()
-                .map(|&(n, _)| 1.0 + crowd * (1.0 - self.samples[usize::from(n)].relevance))
-                .sum::<f32>()
-                + 4.0;
-            if score > 0.0 && is_new(word) {
-                scored.push((score / slots.powf(dense), word, slots));
-            }
-        }
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let words: Vec<&str> = scored.iter().take(width).map(|s| s.1).collect();
-        (!words.is_empty()).then(|| words.join(" "))
+        sum - (1.0 - FIRST_PAGE_SHARE) * largest
     }
 }

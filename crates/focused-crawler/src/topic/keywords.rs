@@ -172,6 +172,10 @@ impl Relevance for Keywords {
         }
     }
 
+    fn search_terms(&self) -> Vec<String> {
+        self.written.clone()
+    }
+
     fn weigh_links(&self, page: &Page, links: &mut [Link]) {
         for (link, seen) in links.iter_mut().zip(page.links()) {
             let address = &link.url[url::Position::BeforePath..];

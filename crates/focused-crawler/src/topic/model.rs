@@ -62,6 +62,13 @@ impl Relevance for ModelTopic {
         }
     }
 
+    fn search_terms(&self) -> Vec<String> {
+        self.model
+            .best_terms(&self.label)
+            .unwrap_or_default()
+            .to_vec()
+    }
+
     fn fingerprint(&self) -> String {
         let digest = xxh3_64(self.model.to_json().as_bytes()) >> 16;
         format!("the topic {:?} of the model {digest:012x}", self.label)

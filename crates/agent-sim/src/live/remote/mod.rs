@@ -115,6 +115,10 @@ impl RemoteVisitor {
 }
 
 impl Visitor for RemoteVisitor {
+    fn search_terms(&self) -> Vec<String> {
+        self.0.local.search_terms()
+    }
+
     fn visit<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Visit, FetchError>> {
         Box::pin(async move {
             let (shared, host) = (&self.0, host_of(request.url()));
