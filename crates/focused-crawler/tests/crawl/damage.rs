@@ -14,10 +14,13 @@ const ROBOTS: &str = "(User-agent: ?\\*\n|Disallow: ?/?[a*$%é]{0,3}\n|Crawl-del
 const VALUE: &str = "(noindex|evoforage|text/html|charset=|http://|mock.test|99999999999999999999|[-:;,/ é0%\\[]){0,6}";
 const LINK: &str = "([/?&=;%#é.]|\\.\\.|a|2999|1900|12|1|month|year|sid=|http://|:0|@){0,10}";
 
+/// A status, headers and links.
+type Reply = (u16, Vec<(&'static str, String)>, Vec<String>);
+
 #[derive(Debug)]
 struct Junk {
     robots: String,
-    replies: Vec<(u16, Vec<(&'static str, String)>, Vec<String>)>,
+    replies: Vec<Reply>,
 }
 
 impl Fetcher for Junk {

@@ -12,9 +12,11 @@ use focused_crawler::{Ending, Record, Store};
 use crate::server::Reply;
 use crate::support::{mock, records, url};
 
+type Case = fn(&dyn Fn() -> Box<dyn Store>);
+
 /// `open` gives one and the same crawl each time; every case starts from a new `place`.
 fn suite<P, S: Store + 'static>(place: impl Fn() -> P, open: impl Fn(&P) -> S) {
-    let cases: [fn(&dyn Fn() -> Box<dyn Store>); 4] = [
+    let cases: [Case; 4] = [
         rows_come_back_as_they_went_in,
         later_commits_replace_earlier_ones,
         scans_stop_when_told,
