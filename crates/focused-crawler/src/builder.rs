@@ -55,7 +55,7 @@ pub struct Crawler {
 }
 
 impl Crawler {
-    /// Starts from the defaults: a polite breadth-first crawl of the seeds' hosts, kept in memory.
+    /// Starts from the defaults: a polite crawl of the seeds' hosts, kept in memory.
     pub fn builder() -> CrawlerBuilder {
         let settings = Settings {
             seeds: Vec::new(),

@@ -20,7 +20,7 @@ use focused_crawler::{
 use regex_compose::Wrapper;
 
 use crate::console::Console;
-use crate::stored;
+use crate::{stored, wrappers};
 
 /// The key under which a crawl keeps its wrapper.
 const WRAPPER_NOTE: &str = "wrapper";
@@ -84,7 +84,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
 /// Crawls into `--out`, with nothing on standard output. It fails if the seeds give no page at all.
 pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let seeds = seeds::Seeds::read(&args.urls, args.seeds.as_deref())?;
-    let wrapper = args.wrapper.as_ref().map(Wrapper::load).transpose()?;
+    let wrapper = args.wrapper.as_deref().map(wrappers::load).transpose()?;
     let builder = Crawler::builder()
         .seeds(seeds.urls().iter().cloned())
         .refresh(args.refresh);

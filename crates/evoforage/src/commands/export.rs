@@ -9,12 +9,11 @@ use anyhow::{Result, bail};
 use focused_crawler::store::{Detail, sorted_urls};
 use focused_crawler::{Extractor, Record};
 use page_features::WarcWriter;
-use regex_compose::Wrapper;
 
 use self::rows::{Columns, Rows};
 use crate::commands::UsageError;
 use crate::console::{Console, Output};
-use crate::stored;
+use crate::{stored, wrappers};
 
 /// Prints a crawl's pages or records as JSON lines, CSV or WARC
 #[derive(Debug, clap::Args)]
@@ -63,7 +62,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
             "--records and --wrapper need --format jsonl or csv".into()
         ));
     }
-    let wrapper = args.wrapper.as_ref().map(Wrapper::load).transpose()?;
+    let wrapper = args.wrapper.as_deref().map(wrappers::load).transpose()?;
     let mut store = stored::read(&args.dir)?;
 
     let (mut columns, mut kept) = (Columns::default(), 0);
