@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fmt};
 
-use regex_evolve::{Pattern, Score, Span};
+use regex_evolve::{Corpus, Evaluator, Pattern, Score, Span};
 
 use crate::{Annotations, Error, FMeasure, Measure, Rule};
 
@@ -89,7 +89,10 @@ impl<'a> Composer<'a> {
     /// and [`Error::BadRule`] if a result is too large.
     pub fn rank(&self, patterns: &[Pattern], examples: &Annotations) -> Result<Ranking, Error> {
         self.check_size(patterns.len())?;
-        let documents: Vec<_> = examples.documents().collect();
+        let wanted: Vec<_> = examples.documents().map(|(_, spans)| spans).collect();
+        // Every label has all the texts.
+        let corpus = Corpus::new(examples.labels().next().map_or(&[], |(_, texts)| texts));
+        let mut evaluator = Evaluator::new();
         let mut seen = HashSet::new();
         let (mut compositions, mut skipped) = (Vec::new(), 0);
         for rule in &self.rules {
@@ -99,7 +102,7 @@ impl<'a> Composer<'a> {
                 if pattern.can_match_empty() || pattern.is_ambiguous() {
                     skipped += 1;
                 } else if seen.insert(pattern.to_string()) {
-                    let figures = self.score(&pattern, &documents);
+                    let figures = self.score(&evaluator.spans(&corpus, &pattern), &wanted);
                     compositions.push(Composition {
                         rule: rule.clone(),
                         operands,
@@ -148,11 +151,12 @@ impl<'a> Composer<'a> {
         .map_err(Error::Composition)
     }
 
-    fn score(&self, pattern: &Pattern, documents: &[(&str, Vec<Span>)]) -> Figures {
+    fn score(&self, spans: &[(usize, Span)], documents: &[Vec<Span>]) -> Figures {
         let mut sums = Figures::default();
-        for (text, wanted) in documents {
+        let mut spans = spans.iter().peekable();
+        for (index, wanted) in documents.iter().enumerate() {
             let (mut correct, mut found) = (0, 0);
-            for span in pattern.spans(text) {
+            while let Some((_, span)) = spans.next_if(|(document, _)| *document == index) {
                 let place =
                     wanted.binary_search_by_key(&(span.start, span.end), |at| (at.start, at.end));
                 correct += usize::from(place.is_ok());

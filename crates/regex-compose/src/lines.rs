@@ -74,7 +74,12 @@ impl<R: BufRead> Lines<'_, R> {
             .map_or(0, |at| at + 1);
         if whole > 0 || self.ended {
             self.unfinished_line.extend_from_slice(&bytes[..whole]);
-            self.window += &String::from_utf8_lossy(&self.unfinished_line).replace("\r\n", "\n");
+            let text = String::from_utf8_lossy(&self.unfinished_line).replace("\r\n", "\n");
+            let is_first = self.line == 1 && self.window.is_empty();
+            self.window += text
+                .strip_prefix('\u{feff}')
+                .filter(|_| is_first)
+                .unwrap_or(&text);
             self.unfinished_line.clear();
         }
         self.unfinished_line.extend_from_slice(&bytes[whole..]);

@@ -1,0 +1,111 @@
+use proptest::prelude::*;
+use regex_compose::{Block, Document, Field, Matcher, View, Wrapper};
+
+use crate::{directory::document, page, wrapper};
+
+fn contacts() -> Wrapper {
+    wrapper(&[
+        ("name", View::Text, r"\b[A-Z]\b"),
+        ("mail", View::Html, r#"mailto:([^"]+)"#),
+        ("tel", View::Text, r"\d+"),
+    ])
+}
+
+/// The records of a page, where `@x` stands for a link to the address x.
+fn records(html: &str) -> String {
+    let html = regex::Regex::new("@([a-z])")
+        .unwrap()
+        .replace_all(html, r#"<a href="mailto:$1">mail</a>"#);
+    let found = contacts().extract(&document(&page("https://example.edu/", &html)));
+    let joined = found
+        .records()
+        .iter()
+        .map(|record| record.iter().map(|(_, value)| value).collect::<String>());
+    joined.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn a_missing_value_does_not_shift_the_rest() {
+    for html in [
+        "<table><tr><td>A<td>@a<td>1<tr><td>B<td><td>2<tr><td>C<td><td><tr><td>D<td>@d<td>4</table>",
+        "<table><tr><td>A<tr><td>@a<td>1<tr><td>B<tr><td><td>2<tr><td>C<tr><td>D<tr><td>@d<td>4</table>",
+        "<div><div><p>1<h3>A</h3>@a</div><div><p>2<h3>B</h3></div></div><div><div><h3>C</h3></div><div><p>4<h3>D</h3>@d</div></div>",
+        "<dl><dt>A<dd>@a<dd>1<dt>B<dd>2<dt>C<dt>D<dd>@d<dd>4</dl>",
+        "<ul><li>A<ul><li>@a<li>1</ul><li>B<ul><li>2</ul><li>C<li>D<ul><li>@d<li>4</ul></ul>",
+        "A, @a, 1<br>B, 2<br>C<br>D, @d, 4",
+        "A<br>@a<br>1<br><br>B<br>2<br><br>C<br><br>D<br>@d<br>4",
+        "A @a 1; B 2; C; D @d 4",
+    ] {
+        assert_eq!(records(html), "Aa1 B2 C Dd4", "{html}");
+    }
+}
+
+#[test]
+fn a_missing_name_does_not_shift_the_rest() {
+    for html in [
+        "<table><tr><td>A<td>@a<td>1<tr><td>B<td><td><tr><td><td>@c<td>3<tr><td>D<td>@d<td>4</table>",
+        "<dl><dt>A<dd>@a<dd>1<dt>B<dt>vacant<dd>@c<dd>3<dt>D<dd>@d<dd>4</dl>",
+    ] {
+        assert_eq!(records(html), "Aa1 B c3 Dd4", "{html}");
+    }
+}
+
+#[test]
+fn menus_and_footers_join_no_record() {
+    let html = "<nav>X Y</nav><ul><li>A @a 1<li>B @b 2 22<li>C @c 3<li>D</ul><footer>@w 9</footer>";
+    assert_eq!(records(html), "Aa1 Bb2 Cc3 D");
+}
+
+#[test]
+fn a_page_about_one_person_gives_one_record() {
+    assert_eq!(
+        records("<h1>A</h1><p>tel 1<p>fax 2<p>@a<footer>@w</footer>"),
+        "Aa1"
+    );
+}
+
+#[test]
+fn values_from_the_source_are_decoded() {
+    let page = page(
+        "https://example.edu/",
+        r#"<a href="mailto:o&#39;dell&#64;example.edu?a=1&amp;b&copy=2">"#,
+    );
+    assert_eq!(
+        contacts().extract(&document(&page)).values()[0].text(),
+        "o'dell@example.edu?a=1&b&copy=2"
+    );
+}
+
+#[test]
+fn a_host_and_its_subdomains_get_their_own_pattern() {
+    let matcher = |regex| Matcher::new(regex, View::Text).unwrap();
+    let wrapper =
+        Wrapper::new([Field::new("x", matcher("a")).host("Example.edu", matcher("b"))]).unwrap();
+    for (host, value) in [
+        (None, "a"),
+        (Some("www.example.edu"), "b"),
+        (Some("badexample.edu"), "a"),
+    ] {
+        assert_eq!(
+            wrapper.extract(&Document::new("a b").host(host)).records()[0].get("x"),
+            Some(value)
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(256))]
+
+    #[test]
+    fn blocks_that_make_no_sense_lose_no_value(
+        text in "([AB12é \n]|mailto:x\"){0,30}",
+        ends in prop::collection::vec([0..60_usize, 0..60, 0..60, 0..60], 0..12),
+    ) {
+        let plain = Document::new(&text).source(&text);
+        let blocks = ends.iter().map(|&[a, b, c, d]| Block::new(a..b, c..d).kind(["p", "#line"][a % 2]));
+        let found = contacts().extract(&plain.clone().blocks(blocks));
+        let without_blocks = contacts().extract(&plain);
+        prop_assert_eq!(found.values(), without_blocks.values());
+        prop_assert_eq!(found.records().is_empty(), found.is_empty());
+    }
+}
