@@ -112,9 +112,11 @@ impl<'a, 'v> Page<'a, 'v> {
     fn key(&self) -> usize {
         let mut breaks = vec![Vec::new(); self.fields];
         breaks[self.placed[0].value.field].push(0);
+        let shared_depth = |pair: &[Placed<'_>]| {
+            self.tree.nodes[self.tree.common(pair[0].node, pair[1].node)].depth
+        };
         for pair in self.placed.windows(2) {
-            let common = self.tree.common(pair[0].node, pair[1].node);
-            breaks[pair[1].value.field].push(self.tree.nodes[common].depth);
+            breaks[pair[1].value.field].push(shared_depth(pair));
         }
         let most = breaks.iter().map(Vec::len).max().unwrap_or(0);
         let slots = self.slot_counts();
@@ -124,11 +126,15 @@ impl<'a, 'v> Page<'a, 'v> {
             .filter(|(_, depths)| 2 * depths.len() > most);
         let ranked = candidates.map(|(field, depths)| {
             depths.sort_unstable();
-            let usual = |at: &Placed<'_>| {
-                at.value.field == field && 4 * slots[&self.slot(at)] > depths.len()
+            let depth = depths[depths.len() / 2];
+            // A number in the page's header is parted from the next value by a wider break.
+            let is_in_list = |pair: &[Placed<'_>]| {
+                pair[0].value.field == field
+                    && 4 * slots[&self.slot(&pair[0])] > depths.len()
+                    && shared_depth(pair) >= depth
             };
-            let first = self.placed.iter().position(usual).unwrap_or(usize::MAX);
-            (depths[depths.len() / 2], first, field)
+            let first = self.placed.windows(2).position(is_in_list);
+            (depth, first.unwrap_or(usize::MAX), field)
         });
         ranked.min().map_or(0, |(.., field)| field)
     }
@@ -149,7 +155,7 @@ impl<'a, 'v> Page<'a, 'v> {
         }
         // A short list may have a single key. Its items are known from the longer lists.
         let items: HashSet<u64> = (1..nodes.len())
-            .filter(|&index| keys[index] == 1 && others[index] > 0 && keys[nodes[index].parent] > 2)
+            .filter(|&index| keys[index] == 1 && others[index] > 0 && keys[nodes[index].parent] > 1)
             .map(|index| nodes[index].path)
             .collect();
         let mut is_list = vec![false; nodes.len()];

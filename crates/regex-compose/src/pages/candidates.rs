@@ -57,6 +57,15 @@ pub(super) fn find(
         }
     }
 
+    // As `202 555 0100` does in `+1 202 555 0100`.
+    let continues_number = |spot: &Spot| {
+        let before = sheet.text[spot.line.start..spot.span.start].strip_suffix([' ', '-', '.']);
+        shape.is_telling()
+            && !spot.follows_tag
+            && before.is_some_and(|before| before.ends_with(char::is_numeric))
+            && !shape.is_address()
+    };
+    let follows_numbers = copied.iter().any(continues_number);
     let oddness = |spot: &Spot| {
         let (text, opening) = (&sheet.text[spot.span.clone()], spot.opening(sheet));
         let has_form = look_alikes.contains(&(spot.span.start, spot.span.end));
@@ -70,6 +79,7 @@ pub(super) fn find(
                 !ends_at_tag(spot) && !closings.contains(spot.closing(sheet)),
             ),
             (2, !shape.has_usual_look(text)),
+            (2, !follows_numbers && continues_number(spot)),
             (1, !shape.has_usual_punctuation(text)),
             (1, shape.is_telling() && !has_form),
             (1, !tags.contains(&spot.clue(Clue::Tag))),

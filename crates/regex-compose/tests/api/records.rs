@@ -57,6 +57,12 @@ fn menus_and_footers_join_no_record() {
 }
 
 #[test]
+fn a_number_in_the_header_does_not_turn_the_records_round() {
+    let html = "<p>9</p><p>A<br>1<br>B<br>2<br>C<br>3<br>D<br>4</p>";
+    assert_eq!(records(html), "9 A1 B2 C3 D4");
+}
+
+#[test]
 fn a_page_about_one_person_gives_one_record() {
     assert_eq!(
         records("<h1>A</h1><p>tel 1<p>fax 2<p>@a<footer>@w</footer>"),

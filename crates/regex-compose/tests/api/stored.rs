@@ -44,6 +44,21 @@ fn an_edited_pattern_loses_its_training_figures() {
 }
 
 #[test]
+fn the_first_format_opens() {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../fixtures/formats/wrapper-v1.json"
+    );
+    let wrapper = Wrapper::load(path).unwrap();
+    let found = wrapper.extract(&regex_compose::Document::new("Tel: 555-0123").host("example.org"));
+    assert_eq!(found.records()[0].get("phone"), Some("555-0123"));
+    assert_eq!(
+        wrapper.fields()[0].training().unwrap().mistakes().count(),
+        1
+    );
+}
+
+#[test]
 fn bad_files_name_the_cause() {
     for (old, new, cause) in [
         ("\"version\": 1", "\"version\": 2", "newer release"),
