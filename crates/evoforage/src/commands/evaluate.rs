@@ -29,7 +29,12 @@ pub struct Args {
     labels: Vec<PathBuf>,
 
     /// Whole strings that the wrapper must match, one a line
-    #[arg(long, id = "match", value_name = "FILE", help_heading = "Wrapper")]
+    #[arg(
+        long = "match",
+        id = "match",
+        value_name = "FILE",
+        help_heading = "Wrapper"
+    )]
     accept: Option<PathBuf>,
 
     /// Whole strings that it must not match

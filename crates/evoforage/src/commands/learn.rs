@@ -32,7 +32,7 @@ pub struct Args {
     examples: Option<PathBuf>,
 
     /// Whole strings that the pattern must match, one a line
-    #[arg(long, id = "match", value_name = "FILE")]
+    #[arg(long = "match", id = "match", value_name = "FILE")]
     accept: Option<PathBuf>,
 
     /// Whole strings that it must not match
