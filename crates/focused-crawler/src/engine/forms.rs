@@ -85,11 +85,6 @@ impl Engine<'_> {
     }
 
     fn find_forms(&mut self, id: UrlId, page: &Page, visit: &Visit) {
-        let limit = self
-            .settings
-            .probing
-            .as_ref()
-            .map_or(0, |probing| probing.max_forms_per_host);
         let is_too_deep = self
             .settings
             .max_depth
@@ -107,7 +102,8 @@ impl Engine<'_> {
         for form in page.forms() {
             if let Some(identity) = identity(&form)
                 && !self.forms.identities.contains(&identity)
-                && self.forms.counts.get(&host).copied().unwrap_or(0) < limit
+                && let Some(settings) = &self.settings.probing
+                && self.forms.counts.get(&host).copied().unwrap_or(0) < settings.max_forms_per_host
                 && let verdict = form.verdict()
                 && verdict.may_submit()
                 && let Some(submission) = form.submission(&[], verdict.button())
@@ -117,7 +113,8 @@ impl Engine<'_> {
                 if submission.body().is_none() {
                     action.set_query(None);
                 }
-                let mut probe = Probe::new(Log::new(identity, page.url().clone(), action));
+                let mut probe =
+                    Probe::new(Log::new(identity, page.url().clone(), action), settings);
                 probe.load(page, false);
                 let form = self.add_form(probe, id, visit.network.into());
                 self.save_form(form);
@@ -200,8 +197,7 @@ impl Engine<'_> {
                 && !self.hosts[host].is_elsewhere
                 && let Some(record) = self.record_of(page, Detail::Summary)?
             {
-                let mut probe = Probe::new(log);
-                probe.reopen(&settings);
+                let probe = Probe::new(log, &settings);
                 let form = self.add_form(probe, page, record.visit.network.into());
                 self.relearn(form)?;
             }

@@ -60,6 +60,9 @@ pub(crate) struct Log {
     pub(super) listings: BTreeSet<u64>,
     /// The links of pages that had no results.
     pub(super) frame: BTreeSet<u64>,
+    /// The digest of the user's terms, and how many queries had been asked when they were given.
+    pub(super) terms: u64,
+    pub(super) terms_given_at: usize,
     pub(super) ending: Option<FormEnding>,
 }
 
@@ -75,6 +78,8 @@ impl Log {
             lines: BTreeSet::new(),
             listings: BTreeSet::new(),
             frame: BTreeSet::new(),
+            terms: 0,
+            terms_given_at: 0,
             ending: None,
         }
     }

@@ -10,7 +10,7 @@ use super::vocabulary::Vocabulary;
 /// After this many barren queries in a row, every other one is of another sort.
 const DOUBT: usize = 3;
 /// How many words make a query, where the engine takes any of them.
-const COMBINED_WORDS: usize = 2;
+const COMBINED_WORDS: usize = 3;
 /// A select whose name holds one of these changes how results are shown, not which.
 const VIEW_NAMES: [&str; 9] = [
     "sort", "order", "limit", "page", "rows", "display", "format", "layout", "locale",
@@ -65,24 +65,20 @@ impl Plan<'_> {
     }
 
     fn barren_streak(&self, sort: fn(&Query) -> bool) -> usize {
-        self.of_sort(sort)
-            .rev()
-            .take_while(|asked| asked.new == 0)
-            .count()
+        let lately = self.log.asked.iter().skip(self.log.terms_given_at);
+        let lately = lately.filter(|asked| sort(&asked.query));
+        lately.rev().take_while(|asked| asked.new == 0).count()
     }
 
     fn next_words(&self) -> Option<Query> {
         let streak = self.barren_streak(is_words);
-        let asked: HashSet<String> = self
-            .of_sort(is_words)
-            .flat_map(|a| {
-                a.query
-                    .words
-                    .split(' ')
-                    .chain([&*a.query.words])
-                    .map(str::to_lowercase)
-            })
-            .collect();
+        let mut asked = HashSet::default();
+        for Asked { query, .. } in self.of_sort(is_words) {
+            asked.insert(query.words.to_lowercase());
+            if self.is_combined(query) {
+                asked.extend(query.words.split(' ').map(str::to_lowercase));
+            }
+        }
         let is_new = |words: &str| !asked.contains(&words.to_lowercase());
         let first_of = |terms: &[String]| terms.iter().find(|term| is_new(term)).cloned();
         // Many directories list everything for an empty query.
@@ -130,13 +126,19 @@ impl Plan<'_> {
         })
     }
 
+    /// Whether the query is several chosen words, and not a phrase that was given.
+    fn is_combined(&self, query: &Query) -> bool {
+        let mut given = self.settings.terms.iter().chain(&self.settings.topic_terms);
+        query.words.contains(' ') && !given.any(|term| *term == query.words)
+    }
+
     /// How many words go into one query. An engine that ranks pages by any of the words fills its
     /// cap best from several. One that wants all of them shows it by listing little.
     fn width(&self) -> usize {
-        let is_combined = |asked: &&Asked| {
-            asked.query.words.contains(' ') && !self.settings.terms.contains(&asked.query.words)
+        let combined = || {
+            self.of_sort(is_words)
+                .filter(|asked| self.is_combined(&asked.query))
         };
-        let combined = || self.of_sort(is_words).filter(is_combined);
         let fills = |cap: usize| {
             2 * combined().map(|asked| asked.listed).sum::<usize>() >= cap * combined().count()
         };

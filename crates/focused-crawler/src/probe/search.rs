@@ -91,8 +91,8 @@ pub(crate) struct Probe {
 
 impl Probe {
     /// Takes up a form, new or from an earlier run.
-    pub fn new(log: Log) -> Self {
-        Self {
+    pub fn new(log: Log, settings: &Probing) -> Self {
+        let mut probe = Self {
             log,
             loaded: None,
             vocabulary: Vocabulary::default(),
@@ -101,21 +101,19 @@ impl Probe {
             was_repeated: false,
             pages: HashSet::default(),
             stale_pages: 0,
-        }
+        };
+        probe.reopen(settings);
+        probe
     }
 
     /// Lifts an ending that this run's settings may not share.
-    pub fn reopen(&mut self, settings: &Probing) {
-        let asked = |term: &String| {
-            self.log
-                .asked
-                .iter()
-                .any(|a| a.query.words.eq_ignore_ascii_case(term))
-        };
-        let has_more = match self.log.ending {
-            Some(FormEnding::Exhausted) => !settings.terms.iter().all(asked),
-            _ => true,
-        };
+    fn reopen(&mut self, settings: &Probing) {
+        let terms = digest(&settings.terms.join("\n"));
+        let has_new_terms = !settings.terms.is_empty() && terms != self.log.terms;
+        if has_new_terms {
+            (self.log.terms, self.log.terms_given_at) = (terms, self.log.asked.len());
+        }
+        let has_more = has_new_terms || self.log.ending != Some(FormEnding::Exhausted);
         if has_more && self.log.asked.len() < settings.max_queries {
             self.log.ending = None;
         }

@@ -411,3 +411,14 @@ fn a_busy_server_is_asked_again_and_a_broken_one_left() {
     );
     assert!(!queries(&server).contains(&"e".to_owned()));
 }
+
+#[test]
+fn new_terms_reopen_a_form_that_was_left_and_the_same_ones_do_not() {
+    let server = directory("");
+    let asking = |terms: [&str; 3]| probing(&server, Probing::new().terms(terms).patience(2));
+    let first = crawl(asking(["oaks", "pines", "yews"]));
+    let second = resume(asking(["oaks", "pines", "yews"]), &first.store);
+    assert_eq!(queries(&server), ["oaks", "pines"]);
+    let third = resume(asking(["algae", "corals", "eels"]), &second.store);
+    assert_eq!(people(&third), PEOPLE);
+}
