@@ -184,7 +184,7 @@ fn open(path: &Path) -> Result<Pages> {
         .take(5)
         .read_to_end(&mut head)
         .map_err(unreadable)?;
-    if WarcReader::recognises(&head) || files::name(path).trim_end_matches(".gz").ends_with(".warc")
+    if WarcReader::recognizes(&head) || files::name(path).trim_end_matches(".gz").ends_with(".warc")
     {
         let warc = WarcReader::new(Cursor::new(head).chain(stream), files::name(path))?;
         return Ok(Box::new(warc.map(|page| Ok(page?))));

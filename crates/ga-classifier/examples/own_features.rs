@@ -3,14 +3,14 @@
 mod campus;
 
 use ga_classifier::{Featurizer, Model, Trainer};
-use page_features::{Extractor, Features, Group, Page, StandardExtractor};
+use page_features::{FeatureExtractor, Features, Group, Page, StandardExtractor};
 
 const CONTACT: Group = Group::new("contact");
 
 #[derive(Default)]
 struct WithPhones(StandardExtractor);
 
-impl Extractor for WithPhones {
+impl FeatureExtractor for WithPhones {
     fn page_features(&self, page: &Page, features: &mut Features) {
         self.0.page_features(page, features);
         let is_phone =

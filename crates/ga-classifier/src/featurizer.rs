@@ -5,7 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use page_features::{
-    Analyzer, Extractor, Features, Language, Page, StandardExtractor, TermExtractor, TermList, Url,
+    Analyzer, FeatureExtractor, Features, Language, Page, StandardExtractor, TermExtractor,
+    TermList, Url,
 };
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +31,7 @@ pub(crate) struct Vocabulary {
 #[derive(Clone)]
 pub struct Featurizer {
     recipe: Arc<Recipe>,
-    extractor: Arc<dyn Extractor>,
+    extractor: Arc<dyn FeatureExtractor>,
 }
 
 impl Default for Featurizer {
@@ -67,11 +68,11 @@ impl Featurizer {
 
     /// An extractor of your own. The model file holds only its name, so load the model with
     /// [`Model::load_with`](crate::Model::load_with).
-    pub fn custom(name: impl Into<String>, extractor: impl Extractor + 'static) -> Self {
+    pub fn custom(name: impl Into<String>, extractor: impl FeatureExtractor + 'static) -> Self {
         Self::of(Recipe::Custom { name: name.into() }, extractor)
     }
 
-    fn of(recipe: Recipe, extractor: impl Extractor + 'static) -> Self {
+    fn of(recipe: Recipe, extractor: impl FeatureExtractor + 'static) -> Self {
         Self {
             recipe: Arc::new(recipe),
             extractor: Arc::new(extractor),
@@ -79,7 +80,7 @@ impl Featurizer {
     }
 
     /// The extractor.
-    pub fn extractor(&self) -> &dyn Extractor {
+    pub fn extractor(&self) -> &dyn FeatureExtractor {
         &*self.extractor
     }
 

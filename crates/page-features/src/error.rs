@@ -22,6 +22,7 @@ pub enum Error {
     },
     /// A WARC file ends in the middle of a record.
     #[error("{file} is cut off: it ends after {records} whole WARC records")]
+    #[non_exhaustive]
     CutOff {
         /// The file's name.
         file: String,
@@ -30,6 +31,7 @@ pub enum Error {
     },
     /// A file is no WARC file, or cannot be read past some point.
     #[error("{file} cannot be read as WARC after {records} records: {source}")]
+    #[non_exhaustive]
     BadWarc {
         /// The file's name.
         file: String,

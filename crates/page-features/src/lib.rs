@@ -43,13 +43,12 @@ pub use analysis::{Analysis, Analyzer, Language, Word};
 pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
 pub use error::Error;
 pub use features::{
-    Extractor, Feature, FeatureKey, Features, Group, StandardExtractor, TermExtractor,
+    Feature, FeatureExtractor, FeatureKey, Features, Group, StandardExtractor, TermExtractor,
 };
 pub use form::{
     Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
 };
-pub use html::decode_entities;
-pub use outline::{LinkKind, Outline, Robots, Target};
+pub use outline::{Directives, LinkKind, LinkTarget, Outline};
 pub use page::{Block, Element, Link, Page};
 pub use terms::TermList;
 pub use url::Url;

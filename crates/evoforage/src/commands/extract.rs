@@ -163,7 +163,7 @@ fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
     let is_packed_text = name.ends_with(".gz") && !name.contains(".warc");
     let looks_like_pages = !has_ending(&TEXT_ENDINGS)
         && !is_packed_text
-        && (is_markup || WarcReader::recognises(&head));
+        && (is_markup || WarcReader::recognizes(&head));
     let kind = given.unwrap_or(if has_ending(&PAGE_ENDINGS) || looks_like_pages {
         Kind::Pages
     } else {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
-use page_features::{Page, Robots};
+use page_features::{Directives, Page};
 
 use super::Engine;
 use super::restore::read_note;
@@ -93,9 +93,9 @@ impl Engine<'_> {
         let asked = visit
             .headers
             .get("x-robots-tag")
-            .map(Robots::parse)
+            .map(Directives::parse)
             .unwrap_or_default();
-        if is_too_deep || page.robots().union(asked).nofollow() {
+        if is_too_deep || page.directives().union(asked).nofollow() {
             return;
         }
         let host = self.host_of(id);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use page_features::{Outline, Page, Robots};
+use page_features::{Directives, Outline, Page};
 use url::Url;
 
 use super::{Digests, Extractor, Link, Relevance, Verdict, Visit, Visitor};
@@ -90,10 +90,10 @@ impl LocalVisitor {
         visit.digests = Some(Digests::of(url, body));
         let asked = header_directives(request, visit);
 
-        let (robots, links): (Robots, Vec<(Link, bool)>);
+        let (robots, links): (Directives, Vec<(Link, bool)>);
         if self.always_parses || self.relevance.is_some() || self.extractor.is_some() {
             let page = Page::parse(url.clone(), body, content_type).ok()?;
-            (robots, links) = (page.robots(), self.weighed_links(&page));
+            (robots, links) = (page.directives(), self.weighed_links(&page));
             visit.title = start_of(page.title(), MAX_TITLE_BYTES);
             visit.canonical = page.canonical().cloned();
             visit.verdict = self
@@ -110,7 +110,7 @@ impl LocalVisitor {
             let outline = Outline::scan(url, body, content_type).ok()?;
             visit.title = start_of(outline.title(), MAX_TITLE_BYTES);
             visit.canonical = outline.canonical().cloned();
-            robots = outline.robots();
+            robots = outline.directives();
             let targets = outline
                 .into_targets()
                 .into_iter()
@@ -162,7 +162,7 @@ impl Visitor for LocalVisitor {
 }
 
 /// The `X-Robots-Tag` headers that address every crawler, or this one.
-fn header_directives(request: &Request, visit: &Visit) -> Robots {
+fn header_directives(request: &Request, visit: &Visit) -> Directives {
     let own_name = crate::robots::product(
         request
             .headers()
@@ -184,7 +184,7 @@ fn header_directives(request: &Request, visit: &Visit) -> Robots {
         }
         _ => Some(value),
     });
-    Robots::parse(&ours.collect::<Vec<_>>().join(","))
+    Directives::parse(&ours.collect::<Vec<_>>().join(","))
 }
 
 /// The links to follow and those not to, each once. Of several links to one URL the heaviest stays,

@@ -101,7 +101,7 @@ mod tests {
         let matrix = Matrix::new(&task, &all);
         let fit = Fit::new(&task, &matrix, &all, 1);
         let biases = (0..LABELS).map(|label| label as f64 / 10.0).collect();
-        let tuning = Tuning::new(vec![1.5, 0.0, 0.7], biases).sharpness(3.0);
+        let tuning = Tuning::new(vec![1.5, 0.0, 0.7], biases).with_sharpness(3.0);
         let linear = Linear::new(export(&task, &matrix, &fit, &tuning), LABELS).unwrap();
 
         for (example, features) in vectors.iter().enumerate() {

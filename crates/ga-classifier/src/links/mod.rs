@@ -5,7 +5,7 @@ mod fit;
 mod graph;
 mod sample;
 
-use page_features::{Extractor, Features, Page};
+use page_features::{FeatureExtractor, Features, Page};
 use serde::{Deserialize, Serialize};
 
 use cues::Cues;
@@ -78,7 +78,7 @@ impl LinkModel {
         &self,
         page: &Page,
         label: usize,
-        extractor: &dyn Extractor,
+        extractor: &dyn FeatureExtractor,
     ) -> Vec<LinkScore> {
         let model = &self.labels[label];
         let scratch = &mut Features::new();

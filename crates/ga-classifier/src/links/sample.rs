@@ -1,6 +1,6 @@
 //! What training keeps of a page's links, so that the page itself can be dropped.
 
-use page_features::{Extractor, Features, Link, Page, Url};
+use page_features::{FeatureExtractor, Features, Link, Page, Url};
 
 use super::cues::{self, Wording};
 
@@ -21,7 +21,7 @@ impl Description {
     pub fn of(
         page: &Page,
         link: &Link<'_>,
-        extractor: &dyn Extractor,
+        extractor: &dyn FeatureExtractor,
         scratch: &mut Features,
     ) -> Self {
         scratch.clear();
@@ -66,7 +66,7 @@ pub(crate) struct LinkSample {
 }
 
 impl LinkSample {
-    pub(crate) fn of(page: &Page, extractor: &dyn Extractor) -> Self {
+    pub(crate) fn of(page: &Page, extractor: &dyn FeatureExtractor) -> Self {
         let (address, own_site) = (Address::of(page.url()), site(page.url()));
         let inside = page
             .links()
@@ -100,7 +100,7 @@ impl LinkSample {
 /// Links tend to call a page what it calls itself, so a page that nothing links to still teaches.
 fn link_by_title(
     page: &Page,
-    extractor: &dyn Extractor,
+    extractor: &dyn FeatureExtractor,
     scratch: &mut Features,
 ) -> Option<Description> {
     let first_line = || page.text().lines().next().unwrap_or_default();

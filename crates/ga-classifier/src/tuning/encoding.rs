@@ -66,6 +66,6 @@ impl Encoding for GroupWeights {
             .map(|weight| if weight < LEAST_WEIGHT { 0.0 } else { weight })
             .collect();
         let biases = genes.by_ref().take(space.labels.len()).collect();
-        Tuning::new(weights, biases).sharpness(genes.next().unwrap_or(1.0))
+        Tuning::new(weights, biases).with_sharpness(genes.next().unwrap_or(1.0))
     }
 }

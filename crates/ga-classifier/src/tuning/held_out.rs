@@ -242,7 +242,7 @@ mod tests {
             let strays = weights.iter().map(|weight| (weight - 1.0) / 0.35).chain(biases.iter().chain(&[0.8 - 1.0]).map(|bias| bias / 0.3));
             let penalty = strays.map(|stray| stray * stray).sum::<f64>() / 2.0 / pages as f64;
 
-            let tuning = Tuning::new(weights, biases).sharpness(0.8);
+            let tuning = Tuning::new(weights, biases).with_sharpness(0.8);
             let mut scratch = vec![7.0; 3];
             let trial = held_out.trial(&tuning, &mut scratch);
             prop_assert!((trial.log_loss() - loss).abs() < 1e-4);

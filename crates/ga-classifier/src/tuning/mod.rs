@@ -67,9 +67,14 @@ impl Tuning {
 
     /// Scales the fit's whole score. Default: 1, at which the neutral tuning is calibrated.
     #[must_use]
-    pub fn sharpness(mut self, sharpness: f64) -> Self {
+    pub fn with_sharpness(mut self, sharpness: f64) -> Self {
         self.sharpness = sharpness;
         self
+    }
+
+    /// The factor on the fit's whole score.
+    pub fn sharpness(&self) -> f64 {
+        self.sharpness
     }
 
     /// The weight of each feature group.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use ga_classifier::classic::Classic;
 use ga_classifier::{Error, Featurizer, Model, Stop, Trainer, TrainingSet};
-use page_features::{Extractor, Features, Group, Language, Page, TermList};
+use page_features::{FeatureExtractor, Features, Group, Language, Page, TermList};
 use proptest::prelude::*;
 
 use crate::{fill, page, page_of_kind, seeded};
@@ -72,7 +72,7 @@ fn other_files_are_named_for_what_they_are() {
 #[test]
 fn a_custom_extractor_must_come_along() {
     struct LastWord;
-    impl Extractor for LastWord {
+    impl FeatureExtractor for LastWord {
         fn page_features(&self, page: &Page, features: &mut Features) {
             features.add(Group::new("last"), page.text().rsplit(' ').next().unwrap());
         }

@@ -95,7 +95,7 @@ impl WarcReader {
     }
 
     /// Whether a file that starts with these bytes, five or more, is one for this reader.
-    pub fn recognises(head: &[u8]) -> bool {
+    pub fn recognizes(head: &[u8]) -> bool {
         head.starts_with(GZIP_MAGIC) || head.starts_with(b"WARC/")
     }
 

@@ -23,11 +23,11 @@ use crate::{Link, Page};
 /// so one extractor can call another.
 ///
 /// ```
-/// use page_features::{Extractor, Features, Group, Page, StandardExtractor};
+/// use page_features::{FeatureExtractor, Features, Group, Page, StandardExtractor};
 ///
 /// struct WithPrices(StandardExtractor);
 ///
-/// impl Extractor for WithPrices {
+/// impl FeatureExtractor for WithPrices {
 ///     fn page_features(&self, page: &Page, features: &mut Features) {
 ///         self.0.page_features(page, features);
 ///         for sign in page.text().matches(['$', '€']) {
@@ -43,7 +43,7 @@ use crate::{Link, Page};
 /// assert_eq!(features.count("currency", "€"), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub trait Extractor: Send + Sync {
+pub trait FeatureExtractor: Send + Sync {
     /// Adds the features of a page.
     fn page_features(&self, page: &Page, features: &mut Features);
 

@@ -2,7 +2,7 @@
 
 use super::address::Address;
 use super::term_hits::TermIndex;
-use super::{Extractor, Features, Group, Sink, layout, link, words};
+use super::{FeatureExtractor, Features, Group, Sink, layout, link, words};
 use crate::{Analysis, Analyzer, Link, Page, TermList};
 
 /// Picks a zone's pieces of text out of a page.
@@ -74,7 +74,7 @@ impl<A: Analysis> StandardExtractor<A> {
     }
 }
 
-impl<A: Analysis> Extractor for StandardExtractor<A> {
+impl<A: Analysis> FeatureExtractor for StandardExtractor<A> {
     fn page_features(&self, page: &Page, features: &mut Features) {
         let sink = &mut Sink::new(features);
         // The small groups come first, so that a page too large for the vector keeps them.

@@ -1,7 +1,7 @@
 //! Zone × term list features.
 
 use super::words::{OUTSIDE_TEXT, ZoneCursor, zone_bit, zones_in};
-use super::{Extractor, Features, Group};
+use super::{FeatureExtractor, Features, Group};
 use crate::terms::{Matcher, Scan};
 use crate::{Analysis, Analyzer, Page, TermList, Word, Zone};
 
@@ -73,7 +73,7 @@ impl<A: Analysis> TermExtractor<A> {
     }
 }
 
-impl<A: Analysis> Extractor for TermExtractor<A> {
+impl<A: Analysis> FeatureExtractor for TermExtractor<A> {
     fn page_features(&self, page: &Page, features: &mut Features) {
         for zone in OUTSIDE_TEXT {
             for text in page.zone_text(zone) {

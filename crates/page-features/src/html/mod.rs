@@ -63,11 +63,7 @@ pub(crate) fn collapse(text: &str) -> String {
 /// Replaces character references by their characters, and leaves tags as they are.
 ///
 /// As in an attribute, `?a=1&copy=2` keeps its `&copy`.
-///
-/// ```
-/// assert_eq!(page_features::decode_entities("R&amp;D <b>&#64;</b>"), "R&D <b>@</b>");
-/// ```
-pub fn decode_entities(html: &str) -> Cow<'_, str> {
+pub(crate) fn decode_entities(html: &str) -> Cow<'_, str> {
     if !html.contains('&') {
         return Cow::Borrowed(html);
     }
@@ -88,4 +84,15 @@ pub(crate) fn read_tag(source: &str) -> Tag {
     let mut keep = Keep(Tag::default());
     tokenize(source, &mut keep);
     keep.0
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn entities_are_decoded_and_all_else_kept() {
+        assert_eq!(
+            super::decode_entities("\"a\" &lt;b&gt; ?x=1&copy=2"),
+            "\"a\" <b> ?x=1&copy=2"
+        );
+    }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
-use super::{LinkKind, Outline, Robots, Target};
+use super::{Directives, LinkKind, LinkTarget, Outline};
 use crate::html::{Name, Sink, Tag, collapse};
 use crate::{Error, Page};
 
@@ -17,7 +17,7 @@ pub(crate) struct Collector {
     in_title: bool,
     base: Option<String>,
     canonical: Option<String>,
-    robots: Robots,
+    directives: Directives,
     hrefs: String,
     links: Vec<(Range<usize>, LinkKind, bool)>,
     templates: usize,
@@ -47,7 +47,7 @@ impl Collector {
         for (href, kind, nofollow) in self.links {
             let url = resolve(&base, &self.hrefs[href], encoding);
             kept(url.is_some());
-            targets.extend(url.map(|url| Target {
+            targets.extend(url.map(|url| LinkTarget {
                 url,
                 kind,
                 nofollow,
@@ -57,7 +57,7 @@ impl Collector {
             title: self.title.unwrap_or_default(),
             canonical: (self.canonical).and_then(|href| resolve(&base, &href, encoding)),
             base,
-            robots: self.robots,
+            directives: self.directives,
             targets,
         })
     }
@@ -74,7 +74,7 @@ impl Collector {
     fn meta(&mut self, tag: &Tag) {
         let content = tag.get("content").unwrap_or_default();
         if tag.lists("name", "robots") {
-            self.robots = self.robots.union(Robots::parse(content));
+            self.directives = self.directives.union(Directives::parse(content));
         } else if tag.lists("http-equiv", "refresh") {
             self.link(tag, refresh_target(content), LinkKind::Refresh);
         }

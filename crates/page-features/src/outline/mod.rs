@@ -22,8 +22,8 @@ pub struct Outline {
     title: String,
     base: Url,
     canonical: Option<Url>,
-    robots: Robots,
-    targets: Vec<Target>,
+    directives: Directives,
+    targets: Vec<LinkTarget>,
 }
 
 impl Outline {
@@ -61,34 +61,34 @@ impl Outline {
     /// Where `<meta http-equiv="refresh">` leads. It is among the [`targets`](Self::targets) too.
     pub fn refresh(&self) -> Option<&Url> {
         let refresh = self.targets.iter().find(|t| t.kind == LinkKind::Refresh);
-        refresh.map(Target::url)
+        refresh.map(LinkTarget::url)
     }
 
     /// The directives of `<meta name="robots">`.
-    pub fn robots(&self) -> Robots {
-        self.robots
+    pub fn directives(&self) -> Directives {
+        self.directives
     }
 
     /// Where the links lead, in page order, repeats included. Invalid URLs are left out.
-    pub fn targets(&self) -> &[Target] {
+    pub fn targets(&self) -> &[LinkTarget] {
         &self.targets
     }
 
     /// The [`targets`](Self::targets), without copying them.
-    pub fn into_targets(self) -> Vec<Target> {
+    pub fn into_targets(self) -> Vec<LinkTarget> {
         self.targets
     }
 }
 
 /// Where a link leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Target {
+pub struct LinkTarget {
     url: Url,
     kind: LinkKind,
     nofollow: bool,
 }
 
-impl Target {
+impl LinkTarget {
     /// The absolute URL, of any scheme, with its fragment.
     pub fn url(&self) -> &Url {
         &self.url
@@ -104,7 +104,7 @@ impl Target {
         self.kind
     }
 
-    /// Whether the link itself says `rel="nofollow"`. [`Robots`] speaks for the whole page.
+    /// Whether the link itself says `rel="nofollow"`. [`Directives`] speaks for the whole page.
     pub fn nofollow(&self) -> bool {
         self.nofollow
     }
@@ -128,12 +128,12 @@ pub enum LinkKind {
 
 /// What a page asks of robots.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Robots {
+pub struct Directives {
     noindex: bool,
     nofollow: bool,
 }
 
-impl Robots {
+impl Directives {
     /// Reads a list such as `noindex, nofollow`, from `<meta>` or an `X-Robots-Tag` header.
     pub fn parse(directives: &str) -> Self {
         // In `max-image-preview: none`, the last word is a value and no directive.

@@ -8,7 +8,7 @@ use url::Url;
 use super::stack::Open;
 use super::{Element, Page};
 use crate::html::{self, Layout, Name, Tag};
-use crate::{LinkKind, Target, ZoneSet};
+use crate::{LinkKind, LinkTarget, ZoneSet};
 
 /// Bytes of text on each side of a link that count as its surroundings.
 const SURROUNDINGS: usize = 100;
@@ -108,7 +108,7 @@ impl Page {
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
     page: &'a Page,
-    target: &'a Target,
+    target: &'a LinkTarget,
     placement: &'a Placement,
 }
 

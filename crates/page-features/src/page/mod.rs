@@ -15,7 +15,7 @@ use std::ops::Range;
 use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
-use crate::{Error, Outline, Robots, Zone, ZoneSet, html};
+use crate::{Directives, Error, Outline, Zone, ZoneSet, html};
 pub use block::Block;
 pub use element::Element;
 use element::Node;
@@ -179,8 +179,8 @@ impl Page {
     }
 
     /// The directives of `<meta name="robots">`.
-    pub fn robots(&self) -> Robots {
-        self.outline.robots()
+    pub fn directives(&self) -> Directives {
+        self.outline.directives()
     }
 }
 

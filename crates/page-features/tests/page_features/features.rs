@@ -1,6 +1,6 @@
 use page_features::{
-    Analysis, Analyzer, Extractor, Features, Group, Language, Page, StandardExtractor, TermList,
-    Url, Word,
+    Analysis, Analyzer, FeatureExtractor, Features, Group, Language, Page, StandardExtractor,
+    TermList, Url, Word,
 };
 use proptest::prelude::*;
 

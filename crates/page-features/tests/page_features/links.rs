@@ -1,4 +1,4 @@
-use page_features::{LinkKind, Page, Robots, Zone};
+use page_features::{Directives, LinkKind, Page, Zone};
 
 use crate::{page, url};
 
@@ -81,21 +81,21 @@ fn siblings_share_a_group() {
 
 #[test]
 fn robots_directives() {
-    let says = |robots: Robots| (robots.noindex(), robots.nofollow());
+    let says = |robots: Directives| (robots.noindex(), robots.nofollow());
     assert_eq!(
-        says(page("<meta name=ROBOTS content='NoIndex,follow'>").robots()),
+        says(page("<meta name=ROBOTS content='NoIndex,follow'>").directives()),
         (true, false)
     );
     assert_eq!(
-        says(page("<meta name=robots content=none>").robots()),
+        says(page("<meta name=robots content=none>").directives()),
         (true, true)
     );
     assert_eq!(
-        says(page("<meta name=otherbot content=none>").robots()),
+        says(page("<meta name=otherbot content=none>").directives()),
         (false, false)
     );
     assert_eq!(
-        says(Robots::parse("max-image-preview: none, nofollow")),
+        says(Directives::parse("max-image-preview: none, nofollow")),
         (false, true)
     );
 }

@@ -1,5 +1,5 @@
 use page_features::{
-    Analysis, Analyzer, Extractor, Features, StandardExtractor, TermExtractor, TermList,
+    Analysis, Analyzer, FeatureExtractor, Features, StandardExtractor, TermExtractor, TermList,
 };
 use proptest::prelude::*;
 

@@ -1,4 +1,4 @@
-use page_features::{Error, Page, Zone, decode_entities};
+use page_features::{Error, Page, Zone};
 
 use crate::{page, url};
 
@@ -113,14 +113,6 @@ fn deep_nesting_loses_nothing() {
     assert_eq!(page.links().len(), 1);
     assert_eq!(page.forms()[0].fields().len(), 1);
     assert_eq!(page.blocks().len(), Page::MAX_DEPTH);
-}
-
-#[test]
-fn entities_are_decoded_and_all_else_kept() {
-    assert_eq!(
-        decode_entities("\"a\" &lt;b&gt; ?x=1&copy=2"),
-        "\"a\" <b> ?x=1&copy=2"
-    );
 }
 
 #[test]
