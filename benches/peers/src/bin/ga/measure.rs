@@ -32,9 +32,7 @@ impl<G: Clone> Meter<G> {
         if calls >= EVALUATIONS {
             self.spent.store(true, Relaxed);
         }
-        if let Some(samples) = &self.samples
-            
-        {
+        if let Some(samples) = &self.samples {
             samples.lock().unwrap().push(genome.clone());
         }
     }
@@ -83,7 +81,12 @@ pub fn entrant<G: Clone + 'static>(
         let replay = |generation: &[G]| {
             // Copying brings the genomes into the cache, where a run has them.
             let generation = generation.to_vec();
-            timed(|| generation.iter().for_each(|genome| _ = black_box(fitness(black_box(genome))))).0
+            timed(|| {
+                generation
+                    .iter()
+                    .for_each(|genome| _ = black_box(fitness(black_box(genome))))
+            })
+            .0
         };
         let bare = samples.chunks(POPULATION).map(replay).sum::<f64>() / samples.len() as f64;
         Figures {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ga_core::crossover::{OnePoint, Uniform};
 use ga_core::genome::{BitStrings, Bits, Bounds, Permutation, Permutations};
-use ga_core::mutation::{BitFlip, Gaussian, ShortInversion, Rate};
+use ga_core::mutation::{BitFlip, Gaussian, Rate, ShortInversion};
 use ga_core::replacement::MuPlusLambda;
 use ga_core::selection::Tournament;
 use ga_core::{Evolution, EvolutionBuilder, Genome, Initializer, Island, Stop};
@@ -18,7 +18,7 @@ fn island<G: Genome>(initializer: impl Initializer<G> + 'static) -> Island<G> {
         .selection(Tournament::new(TOURNAMENT))
         .crossover_rate(CROSSOVER_RATE.into())
         .mutation_rate(MUTATION_RATE.into())
-.replacement(MuPlusLambda::new(CHILDREN))
+        .replacement(MuPlusLambda::new(CHILDREN))
 }
 
 fn run<G: Genome>(
@@ -45,8 +45,7 @@ pub fn count_ones(bits: &Bits) -> f64 {
 }
 
 pub fn one_max_settings(mixing: Mixing) -> EvolutionBuilder<Bits> {
-    let island =
-        island(BitStrings::new(BITS)).mutation(BitFlip::new(Rate::OneGene));
+    let island = island(BitStrings::new(BITS)).mutation(BitFlip::new(Rate::OneGene));
     Evolution::builder().island(match mixing {
         Mixing::Uniform => island.crossover(Uniform::default()),
         Mixing::OnePoint => island.crossover(OnePoint),
@@ -71,9 +70,7 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
 
 /// `radiate`'s inversion also favours short stretches.
 pub fn tour(seed: u64, meter: Arc<Meter<Permutation<u8>>>) -> f64 {
-    let island = island(Permutations::narrow(CITIES))
-        .mutation(ShortInversion)
-        ;
+    let island = island(Permutations::narrow(CITIES)).mutation(ShortInversion);
     let settings = Evolution::builder().island(island).minimize();
     run(settings, seed, &meter, |order| {
         tour_length(order.iter().copied())

@@ -55,7 +55,7 @@ static DISTANCES: LazyLock<Vec<[f32; CITIES]>> = LazyLock::new(|| {
 
 #[inline]
 pub fn tour_length(order: impl Iterator<Item = impl Into<usize>>) -> f64 {
-let mut order = order.map(Into::into);
+    let mut order = order.map(Into::into);
     let distances = DISTANCES.as_slice();
     let first = order.next().unwrap();
     let (length, last) = order.fold((0.0, first), |(length, from), to| {

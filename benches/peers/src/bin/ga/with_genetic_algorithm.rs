@@ -106,7 +106,8 @@ pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Vec<bool>>>) -> f64 {
 pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
     let genotype = RangeGenotype::builder()
         .with_genes_size(DIMENSIONS)
-        .with_allele_range(-LIMIT..=LIMIT).with_mutation_type(MutationType::Range(STEP * 3.0_f32.sqrt()));
+        .with_allele_range(-LIMIT..=LIMIT)
+        .with_mutation_type(MutationType::Range(STEP * 3.0_f32.sqrt()));
     let genotype = genotype.with_genes_hashing(false).build().unwrap();
     let crossover = CrossoverUniform::new(SELECTION_RATE, CROSSOVER_RATE);
     run(
