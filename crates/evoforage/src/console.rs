@@ -1,7 +1,7 @@
 //! The terminal: results on standard output, notes and progress on standard error, and Ctrl-C.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Stdout, Write};
+use std::io::{self, BufWriter, Write};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Once};
 use std::time::Duration;
@@ -15,6 +15,7 @@ const INTERRUPTED_STATUS: i32 = 130;
 #[derive(Debug, Clone)]
 pub struct Console {
     quiet: bool,
+    results_are_notes: bool,
     bars: MultiProgress,
     reader_has_left: Arc<AtomicBool>,
     interrupted: Arc<AtomicBool>,
@@ -30,6 +31,7 @@ impl Console {
         };
         Self {
             quiet,
+            results_are_notes: false,
             bars: MultiProgress::with_draw_target(target),
             reader_has_left: Arc::default(),
             interrupted: Arc::default(),
@@ -39,10 +41,15 @@ impl Console {
 
     /// Buffered standard output. Flush it at the end, or a full disk goes unreported.
     pub fn output(&self) -> Output {
-        Output(BufWriter::new(Pipe {
-            stdout: io::stdout(),
-            console: self.clone(),
-        }))
+        Output(BufWriter::new(Pipe(self.clone())))
+    }
+
+    /// The same terminal, for a step whose results are only notes on a larger job.
+    pub fn aside(&self) -> Self {
+        Self {
+            results_are_notes: true,
+            ..self.clone()
+        }
     }
 
     /// Whether a write failed because the other end of the pipe was closed, as `head` does.
@@ -178,17 +185,20 @@ impl Write for Output {
 
 /// Standard output that notices when its reader leaves, and keeps progress lines out of its way.
 #[derive(Debug)]
-struct Pipe {
-    stdout: Stdout,
-    console: Console,
-}
+struct Pipe(Console);
 
 impl Pipe {
-    fn watch<T>(&mut self, action: impl FnOnce(&mut Stdout) -> io::Result<T>) -> io::Result<T> {
-        let outcome = self.console.bars.suspend(|| action(&mut self.stdout));
+    fn watch<T>(&mut self, action: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> io::Result<T> {
+        let Self(console) = self;
+        match (console.results_are_notes, console.quiet) {
+            (true, true) => return action(&mut io::sink()),
+            (true, false) => return console.bars.suspend(|| action(&mut io::stderr())),
+            (false, _) => {}
+        }
+        let outcome = console.bars.suspend(|| action(&mut io::stdout()));
         outcome.inspect_err(|error| {
             if error.kind() == io::ErrorKind::BrokenPipe {
-                self.console.reader_has_left.store(true, Ordering::Relaxed);
+                console.reader_has_left.store(true, Ordering::Relaxed);
             }
         })
     }
@@ -200,7 +210,7 @@ impl Write for Pipe {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.watch(Stdout::flush)
+        self.watch(|stdout| stdout.flush())
     }
 }
 

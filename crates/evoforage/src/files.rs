@@ -69,3 +69,30 @@ pub fn line_at(text: &str, offset: usize) -> usize {
         .filter(|&byte| byte == b'\n')
         .count()
 }
+
+/// Refuses, before any work, a file that cannot be made or that would replace an input.
+pub fn check_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    let folder = output
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty());
+    let existing = output.canonicalize().ok();
+    let reason = if is_stdin(output) {
+        "it needs a file's name"
+    } else if output.is_dir() {
+        "it is a folder"
+    } else if folder.is_some_and(|folder| !folder.is_dir()) {
+        "its folder does not exist"
+    } else if existing.is_some()
+        && inputs
+            .into_iter()
+            .any(|input| input.as_ref().canonicalize().ok() == existing)
+    {
+        "it is one of the inputs"
+    } else {
+        return Ok(());
+    };
+    bail!("cannot write {}: {reason}", output.display())
+}

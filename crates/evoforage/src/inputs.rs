@@ -148,7 +148,9 @@ type Pages = Box<dyn Iterator<Item = Result<RawPage>>>;
 
 fn open_crawl(folder: &Path) -> Result<Pages> {
     let mut store = stored::read(folder)?;
-    let urls = sorted_urls(&mut store, Record::is_page)?;
+    // A page that the crawl's URL filter passed over has no verdict.
+    let is_judged = |record: &Record| record.is_page() && record.visit.verdict.is_some();
+    let urls = sorted_urls(&mut store, is_judged)?;
     let read = move |url: String| -> Result<Option<RawPage>> {
         let visit = store
             .record(&url, Detail::Full)?

@@ -5,6 +5,7 @@ mod console;
 mod examples;
 mod files;
 mod inputs;
+mod job;
 mod labels;
 mod search;
 mod spreadsheet;

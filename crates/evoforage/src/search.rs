@@ -13,7 +13,7 @@ pub struct SearchArgs {
     pub seed: u64,
 
     /// How many threads to use [default: all cores]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MAX_THREADS))]
+    #[arg(long, value_name = "N", value_parser = threads_parser())]
     threads: Option<u16>,
 
     /// Stop the search after this long and keep the best so far; the result then varies by run
@@ -28,6 +28,10 @@ impl SearchArgs {
             usize::from,
         )
     }
+}
+
+pub fn threads_parser() -> clap::builder::RangedI64ValueParser<u16> {
+    clap::value_parser!(u16).range(1..=MAX_THREADS)
 }
 
 /// Parses the value of a flag that is given in seconds.

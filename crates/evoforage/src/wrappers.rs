@@ -14,6 +14,18 @@ pub fn load(path: &Path) -> Result<Wrapper> {
     Wrapper::from_json(&files::read_text(path)?).map_err(|error| examples::in_file(path, error))
 }
 
+/// Tells a wrapper from a model. A file that is broken further down still gets the messages of its kind.
+pub fn is_wrapper(json: &str) -> bool {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: String,
+    }
+    match serde_json::from_str::<Header>(json) {
+        Ok(header) => header.format == "evoforage-wrapper",
+        Err(_) => json.contains("\"evoforage-wrapper\""),
+    }
+}
+
 /// A page as a wrapper sees it.
 pub fn document(page: &Page) -> Document<'_> {
     let blocks = page.blocks().into_iter();
@@ -62,31 +74,4 @@ pub fn describe_mistake(mistake: &Excerpt) -> String {
         value.replace('\n', "\\n"),
         mistake.after()
     )
-}
-
-/// Refuses, before any work, a file that cannot be made or that would replace an input.
-pub fn check_output(
-    output: &Path,
-    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
-) -> Result<()> {
-    let folder = output
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    let existing = output.canonicalize().ok();
-    let reason = if files::is_stdin(output) {
-        "a wrapper needs a file's name"
-    } else if output.is_dir() {
-        "it is a folder"
-    } else if folder.is_some_and(|folder| !folder.is_dir()) {
-        "its folder does not exist"
-    } else if existing.is_some()
-        && inputs
-            .into_iter()
-            .any(|input| input.as_ref().canonicalize().ok() == existing)
-    {
-        "it is one of the inputs"
-    } else {
-        return Ok(());
-    };
-    anyhow::bail!("cannot write {}: {reason}", output.display())
 }

@@ -49,6 +49,13 @@ pub enum Error {
         /// The cause.
         source: Box<dyn std::error::Error + Send + Sync>,
     },
+    /// The browser that would render pages is not installed.
+    #[error(
+        "cannot find the browser {}; install Chromium (`apt install chromium` on Debian, \
+         `brew install --cask chromium` on macOS), or say where it is",
+        .0.display()
+    )]
+    NoBrowser(std::path::PathBuf),
     /// The crawl's threads could not be started.
     #[error("cannot start the crawl's threads")]
     Threads(#[source] std::io::Error),

@@ -48,7 +48,7 @@
 //! | [`Extractor`] | what to take from a page | `regex_compose::Wrapper`, with the feature `wrapper` |
 //! | [`LinkPolicy`] | which link is fetched next | see [`policy`] |
 //! | [`UrlFilter`] | which URLs are followed and classified | [`WordFilter`] |
-//! | [`Fetcher`] | how one request is answered | [`HttpFetcher`] |
+//! | [`Fetcher`] | how one request is answered | [`HttpFetcher`]; `render::ChromiumFetcher`, with the feature `chromium` |
 //! | [`Visitor`] | where a page is fetched and judged | [`LocalVisitor`] |
 //! | [`Store`] | where the crawl is kept | see [`store`] |
 
@@ -62,6 +62,8 @@ pub mod fetch;
 mod normalize;
 pub mod policy;
 pub mod probe;
+#[cfg(feature = "chromium")]
+pub mod render;
 mod robots;
 mod scope;
 mod sitemap;

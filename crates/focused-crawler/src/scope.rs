@@ -104,20 +104,6 @@ impl Scope {
         known.dedup();
     }
 
-    /// The same scope, as far as this URL's host goes.
-    pub(crate) fn around(&self, url: &Url) -> Self {
-        let root = self.roots.get_key_value(self.root(url));
-        Self {
-            extent: self.extent,
-            include: self.include.clone(),
-            exclude: self.exclude.clone(),
-            roots: root
-                .map(|(root, folders)| (root.clone(), folders.clone()))
-                .into_iter()
-                .collect(),
-        }
-    }
-
     /// The name that all hosts of one site share.
     pub(crate) fn root<'a>(&self, url: &'a Url) -> &'a str {
         match (self.extent, url.host()) {

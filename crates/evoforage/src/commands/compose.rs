@@ -112,7 +112,7 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     }
     .map_err(|error| UsageError(error.to_string()))?;
     if let Some(path) = &args.output {
-        wrappers::check_output(
+        files::check_output(
             path,
             args.wrappers
                 .iter()

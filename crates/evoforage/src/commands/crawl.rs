@@ -4,6 +4,7 @@ mod agents;
 mod focus;
 mod folders;
 mod probe;
+mod rendering;
 mod requests;
 mod rules;
 mod seeds;
@@ -14,9 +15,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use focused_crawler::store::{Batch, extract_anew};
-use focused_crawler::{
-    Crawl, Crawler, Ending, LocalVisitor, Progress, SeedFailure, Store, Summary,
-};
+use focused_crawler::{Crawl, Crawler, Ending, Progress, SeedFailure, Store, Summary};
 use regex_compose::Wrapper;
 
 use crate::console::Console;
@@ -58,6 +57,9 @@ pub struct Args {
     probe: probe::ProbeArgs,
 
     #[command(flatten)]
+    rendering: rendering::RenderArgs,
+
+    #[command(flatten)]
     rules: rules::RuleArgs,
 
     #[command(flatten)]
@@ -68,7 +70,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
-    let summary = crawl(args, console)?;
+    check_answers(&crawl(args, console)?)
+}
+
+/// Fails if a seed is malformed, with no request made.
+pub fn check_seeds(args: &Args) -> Result<()> {
+    seeds::Seeds::read(&args.urls, args.seeds.as_deref()).map(drop)
+}
+
+/// Fails if a seed did not answer.
+pub fn check_answers(summary: &Summary) -> Result<()> {
     match summary
         .failed_seeds()
         .iter()
@@ -94,7 +105,7 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
         .rules
         .apply(builder, args.focus.is_classic() && !has_agents)?;
     let builder = args.agents.apply(args.requests.apply(builder, &seeds));
-    let visitor = LocalVisitor::new(args.requests.fetcher(&seeds)?);
+    let visitor = args.rendering.visitor(args.requests.fetcher(&seeds)?)?;
     let focus = args.focus.read(has_agents)?;
     let (builder, mut visitor) = focus.apply(builder, visitor);
     let builder = args.probe.apply(builder)?;

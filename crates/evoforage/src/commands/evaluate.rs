@@ -51,23 +51,13 @@ pub struct Args {
     pages: Vec<PathBuf>,
 }
 
-#[derive(serde::Deserialize)]
-struct Header {
-    format: String,
-}
-
 pub fn run(args: &Args, console: &Console) -> Result<()> {
     let has_wrapper_flags = args.accept.is_some() || !args.pages.is_empty();
     if files::is_stdin(&args.file) && !args.labels.is_empty() {
         return evaluate_model::run(&args.file, &args.inputs, &args.labels, console);
     }
     let json = files::read_text(&args.file)?;
-    // A file that is broken further down still gets the messages of its own kind.
-    let is_wrapper = match serde_json::from_str::<Header>(&json) {
-        Ok(header) => header.format == "evoforage-wrapper",
-        Err(_) => json.contains("\"evoforage-wrapper\""),
-    };
-    if !is_wrapper && !has_wrapper_flags {
+    if !wrappers::is_wrapper(&json) && !has_wrapper_flags {
         return evaluate_model::run(&args.file, &args.inputs, &args.labels, console);
     }
     let wrapper =

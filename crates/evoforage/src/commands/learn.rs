@@ -105,20 +105,13 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
     Ok(printed?)
 }
 
-/// Learns and saves the wrapper, and prints nothing on standard output.
-pub fn learn(args: &Args, console: &Console) -> Result<Wrapper> {
-    let wrapper = evolve(args, console)?;
-    save(args, &wrapper)?;
-    Ok(wrapper)
-}
-
 fn save(args: &Args, wrapper: &Wrapper) -> Result<()> {
     Ok(args.output.iter().try_for_each(|path| wrapper.save(path))?)
 }
 
 fn evolve(args: &Args, console: &Console) -> Result<Wrapper> {
     if let Some(output) = &args.output {
-        wrappers::check_output(
+        files::check_output(
             output,
             [&args.examples, &args.accept, &args.reject, &args.alphabet]
                 .into_iter()

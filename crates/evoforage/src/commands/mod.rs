@@ -12,6 +12,8 @@ pub mod export;
 pub mod extract;
 pub mod forms;
 pub mod learn;
+pub mod report;
+pub mod run;
 pub mod show;
 pub mod simulate;
 pub mod status;
@@ -22,6 +24,7 @@ use crate::console::Console;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
+    Run(run::Args),
     Learn(learn::Args),
     Show(show::Args),
     Text(text::Args),
@@ -34,6 +37,7 @@ pub enum Command {
     Crawl(Box<crawl::Args>),
     Export(export::Args),
     Status(status::Args),
+    Report(report::Args),
     Agent(agent::Args),
     Simulate(simulate::Args),
     Completions(completions::Args),
@@ -42,6 +46,7 @@ pub enum Command {
 impl Command {
     pub fn run(&self, console: &Console) -> anyhow::Result<()> {
         match self {
+            Self::Run(args) => run::run(args, console),
             Self::Learn(args) => learn::run(args, console),
             Self::Show(args) => show::run(args, console),
             Self::Text(args) => text::run(args, console),
@@ -54,6 +59,7 @@ impl Command {
             Self::Crawl(args) => crawl::run(args, console),
             Self::Export(args) => export::run(args, console),
             Self::Status(args) => status::run(args, console),
+            Self::Report(args) => report::run(args, console),
             Self::Agent(args) => agent::run(args, console),
             Self::Simulate(args) => simulate::run(args, console),
             Self::Completions(args) => completions::run(args, console),

@@ -84,11 +84,6 @@ pub fn named_file(text: &str) -> Result<(String, PathBuf), String> {
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
-    train(args, console).map(drop)
-}
-
-/// Trains the model and saves it. Nothing goes to standard output.
-pub fn train(args: &Args, console: &Console) -> Result<Model> {
     if args.method == Method::Default && args.topic.is_some() {
         bail!(UsageError(
             "--topic is for the classic methods; the default learns every label".into()
@@ -104,7 +99,7 @@ pub fn train(args: &Args, console: &Console) -> Result<Model> {
     model.save(&args.output).context("cannot save the model")?;
     describe(&model, console)?;
     console.note(format_args!("saved {}", files::name(&args.output)));
-    Ok(model)
+    Ok(())
 }
 
 pub fn read_term_lists(files: &[(String, PathBuf)]) -> Result<Vec<TermList>> {

@@ -114,3 +114,13 @@ impl Outcome {
             .collect()
     }
 }
+
+/// Without Chromium its tests pass untried, unless `EVOFORAGE_TEST_ALL` is set.
+pub fn has_chromium() -> bool {
+    let is_there = Command::new("chromium").arg("--version").output().is_ok();
+    assert!(
+        is_there || std::env::var_os("EVOFORAGE_TEST_ALL").is_none(),
+        "Chromium is missing"
+    );
+    is_there
+}

@@ -8,7 +8,7 @@ use url::Url;
 use super::Engine;
 use super::dispatch::{Answer, Task, Ticket, robots_slot};
 use super::urls::{Entry, State};
-use crate::fetch::{FetchError, Gate};
+use crate::fetch::FetchError;
 use crate::normalize::is_web;
 use crate::policy::UrlId;
 use crate::scope::are_twins;
@@ -98,13 +98,8 @@ impl Engine<'_> {
                         false,
                     );
                 }
-                self.hosts[host].robots[robots_slot(url)] = Some((
-                    Arc::new(Gate {
-                        scope: self.scope.around(url),
-                        robots,
-                    }),
-                    Instant::now() + ROBOTS_LIFE,
-                ));
+                self.hosts[host].robots[robots_slot(url)] =
+                    Some((Arc::new(robots), Instant::now() + ROBOTS_LIFE));
             }
             (_, Err(FetchError::Guarded(_))) => self.skip(id, Skip::PrivateAddress),
             (_, Err(FetchError::Deferred)) => {}

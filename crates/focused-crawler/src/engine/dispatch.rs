@@ -10,7 +10,7 @@ use url::Url;
 use super::hosts::{Rank, Turn, page_lane, sitemap_lane};
 use super::urls::State;
 use super::{Engine, MAX_UNSAVED};
-use crate::fetch::{FetchError, Gate, Purpose, Request};
+use crate::fetch::{FetchError, Purpose, Request};
 use crate::policy::UrlId;
 use crate::store::{Detail, Skip, Source};
 use crate::visit::Visit;
@@ -193,13 +193,13 @@ impl Engine<'_> {
                 self.skip(id, Skip::OutOfScope);
                 continue;
             };
-            let Some(gate) = self.fresh_robots(host, &url) else {
+            let Some(rules) = self.fresh_robots(host, &url) else {
                 if tickets.is_empty() {
                     self.start_robots(host, id, url);
                 }
                 break;
             };
-            if !gate.robots.allows(&url) {
+            if !rules.allows(&url) {
                 self.skip(id, Skip::Robots);
                 continue;
             }
@@ -213,7 +213,7 @@ impl Engine<'_> {
             if holds_budget {
                 self.budget.reserve(site);
             }
-            requests.push(self.request(id, url.clone(), gate)?);
+            requests.push(self.request(id, url.clone())?);
             tickets.push(Ticket {
                 id,
                 url,
@@ -253,9 +253,9 @@ impl Engine<'_> {
         Ok(())
     }
 
-    pub(super) fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<Gate>> {
-        let (gate, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
-        (Instant::now() < *stale_at).then(|| Arc::clone(gate))
+    pub(super) fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<robots::Robots>> {
+        let (rules, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
+        (Instant::now() < *stale_at).then(|| Arc::clone(rules))
     }
 
     pub(super) fn start_robots(&mut self, host: usize, id: UrlId, url: Url) {
@@ -278,8 +278,8 @@ impl Engine<'_> {
             .with_header("user-agent", &self.settings.user_agent)
     }
 
-    fn request(&mut self, id: UrlId, url: Url, gate: Arc<Gate>) -> Result<Request, Error> {
-        let mut request = self.plain_request(id, url).with_gate(gate);
+    fn request(&mut self, id: UrlId, url: Url) -> Result<Request, Error> {
+        let mut request = self.plain_request(id, url);
         if self.urls[id].source == Source::SitemapFile {
             return Ok(request.with_purpose(Purpose::Sitemap));
         }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::fetch::Gate;
+use crate::Robots;
 
 /// Followed by the host, this is the key of a [`HostNote`].
 pub(crate) const HOST_NOTE: &str = "host/";
@@ -44,7 +44,7 @@ pub(super) struct Host {
     /// Another worker may hold it, so its links are not queued here.
     pub is_elsewhere: bool,
     /// For HTTP and for HTTPS, with the time at which each goes stale.
-    pub robots: [Option<(Arc<Gate>, Instant)>; 2],
+    pub robots: [Option<(Arc<Robots>, Instant)>; 2],
     pub awaits_robots: bool,
     /// A form's request is open, which no other may join.
     pub is_querying: bool,

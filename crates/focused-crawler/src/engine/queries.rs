@@ -75,10 +75,10 @@ impl Engine<'_> {
         if target != host {
             return self.move_form(form, target);
         }
-        let Some(gate) = self.fresh_robots(host, &url) else {
+        let Some(rules) = self.fresh_robots(host, &url) else {
             return self.start_robots(host, id, url);
         };
-        if !gate.robots.allows(&step.url) {
+        if !rules.allows(&step.url) {
             return self.forbid(form, id, &step, Skip::Robots);
         }
 
@@ -100,8 +100,7 @@ impl Engine<'_> {
         }
         let request = request
             .with_reach(self.urls[id].trail.reach)
-            .with_header("user-agent", &self.settings.user_agent)
-            .with_gate(gate);
+            .with_header("user-agent", &self.settings.user_agent);
         self.budget.reserve(self.hosts[host].site);
         self.hosts[host].is_querying = true;
         let visitor = Arc::clone(&self.visitor);

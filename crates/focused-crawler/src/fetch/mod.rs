@@ -15,7 +15,6 @@ pub(crate) use body::may_be_page;
 pub use builder::HttpFetcherBuilder;
 pub use guard::{Network, Reach, Resolver};
 pub use http::HttpFetcher;
-pub(crate) use request::Gate;
 pub use request::{Purpose, Request};
 
 use crate::BoxFuture;

@@ -1,12 +1,9 @@
 //! What the crawl asks for.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use url::Url;
 
 use super::{Headers, Reach};
-use crate::{Robots, Scope};
 
 /// What a response is wanted for, which decides how much of it is read.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -31,14 +28,6 @@ pub struct Request {
     reach: Reach,
     headers: Headers,
     body: Option<Bytes>,
-    gate: Option<Arc<Gate>>,
-}
-
-/// The crawl's rules for one origin.
-#[derive(Debug)]
-pub(crate) struct Gate {
-    pub scope: Scope,
-    pub robots: Robots,
 }
 
 impl Request {
@@ -50,7 +39,6 @@ impl Request {
             reach: Reach::default(),
             headers: Headers::default(),
             body: None,
-            gate: None,
         }
     }
 
@@ -86,13 +74,6 @@ impl Request {
         Self { url, ..self }
     }
 
-    pub(crate) fn with_gate(self, gate: Arc<Gate>) -> Self {
-        Self {
-            gate: Some(gate),
-            ..self
-        }
-    }
-
     /// The URL.
     pub fn url(&self) -> &Url {
         &self.url
@@ -116,16 +97,5 @@ impl Request {
     /// The body of a POST; `None` for a GET.
     pub fn body(&self) -> Option<&Bytes> {
         self.body.as_ref()
-    }
-
-    /// Whether a fetcher may load another document, such as a frame, to answer this request: it
-    /// must be of the same origin, in scope, and allowed by robots.txt. To send the crawl anywhere
-    /// else, answer with a redirect.
-    pub fn permits(&self, url: &Url) -> bool {
-        url.origin() == self.url.origin()
-            && self
-                .gate
-                .as_ref()
-                .is_none_or(|gate| gate.scope.check(url).is_ok() && gate.robots.allows(url))
     }
 }

@@ -8,6 +8,8 @@ mod limits;
 mod policies;
 mod politeness;
 mod probing;
+#[cfg(feature = "chromium")]
+mod render;
 mod resume;
 mod scope;
 mod server;

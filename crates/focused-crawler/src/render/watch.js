@@ -1,0 +1,62 @@
+// Runs before a page's own scripts: tells when the page has settled, and writes it out.
+(() => {
+  // A short timer set this early may still bring the content. Later ones are clocks and carousels.
+  const EARLY_MS = 1000;
+  const LONGEST_TIMER_MS = 2000;
+
+  const now = performance.now.bind(performance);
+  const start = now();
+  const address = location.href;
+  let changed = start;
+  new MutationObserver(() => {
+    changed = now();
+  }).observe(document, { childList: true, characterData: true, subtree: true });
+
+  /** @type {Map<number, number>} when each awaited timer is due */
+  const timers = new Map();
+  const { setTimeout, clearTimeout } = window;
+  window.setTimeout = (action, delay, ...rest) => {
+    const id = setTimeout(action, delay, ...rest);
+    if (now() - start < EARLY_MS && Number(delay) <= LONGEST_TIMER_MS) {
+      timers.set(id, now() + Number(delay));
+    }
+    return id;
+  };
+  window.clearTimeout = (id) => {
+    timers.delete(id);
+    clearTimeout(id);
+  };
+
+  /** Moves what web components show into the document, where it is written out.
+   * @param {ParentNode} root */
+  const openShadows = (root) => {
+    for (const host of root.querySelectorAll("*")) {
+      if (host.shadowRoot) {
+        openShadows(host.shadowRoot);
+        host.prepend(...host.shadowRoot.childNodes);
+      }
+    }
+  };
+
+  Object.defineProperty(window, "__evoforage", {
+    value: Object.freeze({
+      /** @param {number} quietMs @returns {boolean} */
+      isStill: (quietMs) =>
+        document.readyState === "complete" &&
+        [changed, ...timers.values()].every((time) => now() - time >= quietMs),
+
+      /** @param {number} limit @returns {string | false} false if it is longer than the limit */
+      html: (limit) => {
+        openShadows(document);
+        // A router has changed the address, against which the links resolve.
+        if (location.href !== address && !document.querySelector("base[href]")) {
+          const base = document.createElement("base");
+          base.href = location.href;
+          document.head?.prepend(base);
+        }
+        const html = "<!DOCTYPE html>" + document.documentElement.outerHTML;
+        return html.length <= limit && html.toWellFormed();
+      },
+    }),
+  });
+})();
