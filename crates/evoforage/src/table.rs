@@ -167,20 +167,6 @@ fn parse_list(path: &Path, text: &str, headers: &[&str]) -> Result<Vec<Item>> {
     Ok(items.collect())
 }
 
-/// Reads the lines of a file exactly as they stand, less the blank ones.
-pub fn read_lines(path: &Path) -> Result<Vec<Item>> {
-    let text = files::read_text(path)?;
-    let lines = (1..)
-        .zip(text.lines())
-        .filter(|(_, text)| !text.trim().is_empty());
-    Ok(lines
-        .map(|(line, text)| Item {
-            line,
-            text: text.to_owned(),
-        })
-        .collect())
-}
-
 fn unquote(cell: &str) -> String {
     match cell
         .strip_prefix('"')

@@ -37,3 +37,15 @@ fn a_closed_pipe_ends_the_command_quietly() {
         .output();
     assert_eq!(Outcome::from(output.unwrap()).succeeds().stderr, "");
 }
+
+#[test]
+fn no_color_turns_off_even_forced_colour() {
+    let sandbox = Sandbox::new();
+    let is_coloured = |no_color: &str| {
+        let mut help = sandbox.command(&["--help"]);
+        help.env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color);
+        help.output().unwrap().stdout.contains(&0x1b)
+    };
+    assert!(is_coloured(""));
+    assert!(!is_coloured("1"));
+}
