@@ -41,7 +41,7 @@ fn auto_yields_every_record_of_a_scripted_directory_and_leaves_no_browser() {
         "site/index.html",
         "<h1>People</h1><table id=rows></table><script>
          fetch('people.json').then(reply => reply.json()).then(people =>
-           rows.innerHTML = people.map(mail => `<tr><td><a href='mailto:${mail}'>Write</a>`).join(''))</script>",
+           rows.innerHTML = people.map(mail => `<tr><td><a href='${'mailto' + ':' + mail}'>Write</a>`).join(''))</script>",
     );
     let wrapper = fixture(WRAPPER);
     for (render, expected) in [("never", &[][..]), ("auto", &people)] {

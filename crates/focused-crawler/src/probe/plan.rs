@@ -72,10 +72,11 @@ impl Plan<'_> {
 
     fn next_words(&self) -> Option<Query> {
         let streak = self.barren_streak(is_words);
-        let mut asked = HashSet::default();
+        let (mut asked, width) = (HashSet::default(), self.width());
         for Asked { query, .. } in self.of_sort(is_words) {
             asked.insert(query.words.to_lowercase());
-            if self.is_combined(query) {
+            // An engine that wants all of a query's words has not been asked for each.
+            if width > 1 && self.is_combined(query) {
                 asked.extend(query.words.split(' ').map(str::to_lowercase));
             }
         }
@@ -95,7 +96,7 @@ impl Plan<'_> {
             let best = self
                 .vocabulary
                 .best(topic_terms, self.log.cap(), times_listed, is_new);
-            let words: Vec<&str> = best.take(self.width()).collect();
+            let words: Vec<&str> = best.take(width).collect();
             (!words.is_empty()).then(|| words.join(" "))
         };
         let has_results = self.log.asked.iter().any(|asked| asked.listed > 0);

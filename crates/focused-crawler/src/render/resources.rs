@@ -31,15 +31,14 @@ const OWN_HEADERS: [&str; 6] = [
 pub(super) struct Paused {
     pub request_id: String,
     pub resource_type: String,
-    pub frame_id: String,
-    pub request: Asked,
+    request: Asked,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Asked {
-    pub url: Url,
-    pub method: String,
+struct Asked {
+    url: Url,
+    method: String,
     headers: IndexMap<String, String>,
     #[serde(default)]
     post_data_entries: Vec<Part>,

@@ -1,6 +1,6 @@
 //! Renders one page in a tab of its own.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::pin::pin;
 use std::time::Duration;
 
@@ -35,6 +35,15 @@ const STALE_HEADERS: [&str; 4] = ["content-length", "content-type", "etag", "las
 enum Rendered {
     Html(String),
     Navigation(Url),
+}
+
+/// The events that matter.
+enum Happening {
+    Shown,
+    Leaving(Url),
+    Sent(String),
+    Answered(String),
+    Paused(Box<Paused>),
 }
 
 pub(super) async fn render(
@@ -101,6 +110,7 @@ impl<'a> Tab<'a> {
         futures_util::future::try_join_all([
             tab.call("Inspector.enable", json!({})),
             tab.call("Page.enable", json!({})),
+            tab.call("Network.enable", json!({"maxTotalBufferSize": 0})),
             tab.call("Fetch.enable", json!({})),
             tab.call("Page.addScriptToEvaluateOnNewDocument", watch),
         ])
@@ -119,6 +129,30 @@ impl<'a> Tab<'a> {
     fn answer(&self, paused: &Paused, response: Option<&Response>) {
         let (method, params) = answer(&paused.request_id, response);
         self.browser.tell(Some(&self.session), method, params);
+    }
+
+    fn read(&self, Event { method, params }: Event) -> Result<Option<Happening>, FetchError> {
+        let request = || params["requestId"].as_str().map(str::to_owned);
+        Ok(match method.as_str() {
+            "Page.frameNavigated" if params["frame"]["id"] == self.frame => Some(Happening::Shown),
+            "Page.frameRequestedNavigation" if params["frameId"] == self.frame => {
+                let target = params["url"].as_str().and_then(|url| url.parse().ok());
+                target
+                    .filter(crate::normalize::is_web)
+                    .map(Happening::Leaving)
+            }
+            "Network.requestWillBeSent" if params["type"] != "Document" => {
+                request().map(Happening::Sent)
+            }
+            "Network.responseReceived" | "Network.loadingFinished" | "Network.loadingFailed" => {
+                request().map(Happening::Answered)
+            }
+            "Fetch.requestPaused" => serde_json::from_value(params).ok().map(Happening::Paused),
+            "Inspector.targetCrashed" => {
+                return Err(FetchError::Other("the page crashed its tab".to_owned()));
+            }
+            _ => None,
+        })
     }
 
     async fn evaluate(&self, expression: String) -> Result<Value, FetchError> {
@@ -147,6 +181,8 @@ impl<'a> Tab<'a> {
         let (deadline, mut last_busy) = (Instant::now() + settle_limit, Instant::now());
         let (mut waiting, mut loading) = (VecDeque::<Paused>::new(), FuturesUnordered::new());
         let (mut requests, mut wire_bytes, mut has_begun) = (0, 0, false);
+        // The tab tells of a request in step with its scripts. The pause for it comes later.
+        let mut open = HashSet::new();
         let mut still = pin!(self.is_still());
         loop {
             while loading.len() < REQUESTS_AT_ONCE
@@ -158,29 +194,35 @@ impl<'a> Tab<'a> {
                 biased;
                 event = events.recv() => {
                     let event = event.ok_or_else(|| self.browser.death())?;
-                    has_begun |= document.is_none() && event.method == "Page.frameNavigated";
-                    let Some(paused) = paused_request(event)? else {
-                        continue;
-                    };
-                    let asked = &paused.request;
-                    if paused.resource_type != "Document" && requests < MAX_REQUESTS {
-                        requests += 1;
-                        waiting.push_back(paused);
-                    } else if paused.resource_type != "Document" || paused.frame_id != self.frame {
-                        self.answer(&paused, None);
-                    } else if document.is_none() && asked.method == "GET" && asked.url != *url {
-                        return Ok((Rendered::Navigation(paused.request.url), wire_bytes));
-                    } else {
-                        self.answer(&paused, document.take().as_ref());
+                    match self.read(event)? {
+                        Some(Happening::Shown) => has_begun = document.is_none(),
+                        Some(Happening::Leaving(target)) if target != *url => {
+                            return Ok((Rendered::Navigation(target), wire_bytes));
+                        }
+                        Some(Happening::Sent(id)) if open.len() < MAX_REQUESTS => {
+                            open.insert(id);
+                        }
+                        Some(Happening::Answered(id)) => {
+                            open.remove(&id);
+                            last_busy = Instant::now();
+                        }
+                        Some(Happening::Paused(paused)) if paused.resource_type == "Document" => {
+                            self.answer(&paused, document.take().as_ref());
+                        }
+                        Some(Happening::Paused(paused)) if requests < MAX_REQUESTS => {
+                            requests += 1;
+                            waiting.push_back(*paused);
+                        }
+                        Some(Happening::Paused(paused)) => self.answer(&paused, None),
+                        _ => {}
                     }
                 }
                 Some((response, paused)) = loading.next() => {
                     wire_bytes += response.as_ref().map_or(0, |response| response.wire_bytes);
                     self.answer(&paused, response.as_ref());
-                    last_busy = Instant::now();
                 }
                 is_still = &mut still => {
-                    let is_idle = loading.is_empty() && last_busy.elapsed() >= QUIET;
+                    let is_idle = open.is_empty() && last_busy.elapsed() >= QUIET;
                     if has_begun && ((is_still && is_idle) || Instant::now() >= deadline) {
                         break;
                     }
@@ -205,14 +247,6 @@ impl Drop for Tab<'_> {
     fn drop(&mut self) {
         let context = json!({"browserContextId": self.context});
         (self.browser).tell(None, "Target.disposeBrowserContext", context);
-    }
-}
-
-fn paused_request(event: Event) -> Result<Option<Paused>, FetchError> {
-    match event.method.as_str() {
-        "Fetch.requestPaused" => Ok(serde_json::from_value(event.params).ok()),
-        "Inspector.targetCrashed" => Err(FetchError::Other("the page crashed its tab".to_owned())),
-        _ => Ok(None),
     }
 }
 

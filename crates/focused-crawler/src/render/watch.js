@@ -1,24 +1,31 @@
 // Runs before a page's own scripts: tells when the page has settled, and writes it out.
 (() => {
-  // A short timer set this early may still bring the content. Later ones are clocks and carousels.
+  // A short timer set up to this long after loading may still bring the content. Later ones are clocks and carousels.
   const EARLY_MS = 1000;
   const LONGEST_TIMER_MS = 2000;
 
   const now = performance.now.bind(performance);
-  const start = now();
   const address = location.href;
-  let changed = start;
+  let loaded = Infinity;
+  addEventListener("load", () => {
+    loaded = now();
+  });
+  let changed = now();
   new MutationObserver(() => {
     changed = now();
   }).observe(document, { childList: true, characterData: true, subtree: true });
 
-  /** @type {Map<number, number>} when each awaited timer is due */
-  const timers = new Map();
+  /** @type {Set<number>} the timers that are waited for */
+  const timers = new Set();
   const { setTimeout, clearTimeout } = window;
   window.setTimeout = (action, delay, ...rest) => {
     const id = setTimeout(action, delay, ...rest);
-    if (now() - start < EARLY_MS && Number(delay) <= LONGEST_TIMER_MS) {
-      timers.set(id, now() + Number(delay));
+    if (now() - loaded < EARLY_MS && !(delay > LONGEST_TIMER_MS)) {
+      timers.add(id);
+      // Of two timers with one delay, the later one fires later.
+      setTimeout(() => {
+        if (timers.delete(id)) changed = now();
+      }, delay);
     }
     return id;
   };
@@ -42,8 +49,7 @@
     value: Object.freeze({
       /** @param {number} quietMs @returns {boolean} */
       isStill: (quietMs) =>
-        document.readyState === "complete" &&
-        [changed, ...timers.values()].every((time) => now() - time >= quietMs),
+        document.readyState === "complete" && timers.size === 0 && now() - changed >= quietMs,
 
       /** @param {number} limit @returns {string | false} false if it is longer than the limit */
       html: (limit) => {

@@ -48,7 +48,8 @@ impl Chart {
                 .build_cartesian_2d(0..last, up)?;
             let mut mesh = chart.configure_mesh();
             mesh.bold_line_style(BLACK.mix(0.1))
-                .max_light_lines(0)
+                .max_light_lines(1)
+                .light_line_style(TRANSPARENT)
                 .y_labels(6)
                 .label_style(FONT)
                 .x_desc(self.across)

@@ -26,6 +26,10 @@ impl Clue {
         Self((odds.clamp(-8.0, 7.0) + 10.0) as u32)
     }
 
+    pub fn slot(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn from_hash(hash: u64) -> Self {
         Self(((hash % SLOTS as u64) as u32).max(Self::FIRST_HASHED))
     }

@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::beliefs::Clue;
-use super::clues::{AddressClues, TextClues};
+use super::clues::{AddressClues, Key, Kind, TextClues};
 use crate::visit::Link;
 
 // How far each kind of clue may turn out to move the log-odds, as a variance.
@@ -68,6 +68,26 @@ impl Known {
             (self.odds, self.text) = (odds, TextClues::of(&link.text));
         }
         self.hub_odds = self.hub_odds.max(log_odds(link.hub_weight));
+    }
+
+    /// If it stands in a list: what it shares with the list's links to its folder, and with those
+    /// whose names also have its shape and words.
+    pub fn kin(&self) -> Option<[Clue; 2]> {
+        let add = |key: Key, clue: Clue| key.number(clue.slot() as u32);
+        let AddressClues {
+            patterns,
+            name_shape,
+            words,
+        } = self.address;
+        (self.lists[0] != Clue::NONE).then(|| {
+            let folder = [self.lists[0], patterns[0]]
+                .into_iter()
+                .fold(Key::new(Kind::List), add);
+            let series = [name_shape, words[0], words[1]]
+                .into_iter()
+                .fold(folder, add);
+            [folder.clue(), series.clue()]
+        })
     }
 
     /// Its clues with their spreads. The last two correct the link model: at `odds`, and overall.

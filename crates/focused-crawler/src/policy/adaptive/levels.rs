@@ -2,7 +2,8 @@
 //!
 //! A site's few large hubs lie near its home page, often behind links that promise nothing. They
 //! are too rare to learn about: ten barren links from the home page say little of the eleventh. So
-//! this pull is not learned. It only fades as a level of a host is tried in vain.
+//! this pull is not learned. It only fades as a level of a host is tried in vain, and faster
+//! within a long list of like addresses, which is a catalogue and no menu.
 
 use super::known::Known;
 
@@ -12,10 +13,13 @@ const PULL: f32 = 0.8;
 const KEPT: f32 = 0.4;
 /// How many fruitless fetches halve a level's pull.
 const PATIENCE: f32 = 100.0;
+/// How many do so among the links of one list and folder, and among those that differ only in a number.
+const LIST_PATIENCE: f32 = 30.0;
+const SERIES_PATIENCE: f32 = 2.0;
 /// A link pulls harder by this power of its odds of being a hub, against the usual log-odds.
 const TILT: f32 = 0.25;
 const USUAL_HUB_ODDS: f32 = -3.0;
-/// Hosts and levels are hashed into this many counters.
+/// Levels, lists and series are hashed into this many counters.
 const SLOTS: usize = 1 << 16;
 const DEEPEST: u32 = 15;
 
@@ -31,16 +35,22 @@ impl Levels {
     }
 
     pub fn count(&mut self, url: &Known, depth: u32, outcome: f32) {
-        self.fruitless[slot(url, depth)] += 1.0 - outcome;
+        for (slot, _) in counters(url, depth) {
+            self.fruitless[slot] += 1.0 - outcome;
+        }
     }
 
     pub fn pull(&self, url: &Known, depth: u32) -> f32 {
         let nearness = KEPT.powi(depth.clamp(1, DEEPEST) as i32 - 1);
-        let patience = PATIENCE / (PATIENCE + self.fruitless[slot(url, depth)]);
+        let left = |(slot, patience): (usize, f32)| patience / (patience + self.fruitless[slot]);
+        let patience = counters(url, depth).map(left).fold(1.0, f32::min);
         PULL * nearness * patience * (TILT * (url.hub_odds.min(0.0) - USUAL_HUB_ODDS)).exp()
     }
 }
 
-fn slot(url: &Known, depth: u32) -> usize {
-    (usize::from(url.host) + depth.min(DEEPEST) as usize) % SLOTS
+/// The counters that a link shares with others, each with its patience.
+fn counters(url: &Known, depth: u32) -> impl Iterator<Item = (usize, f32)> {
+    let level = (usize::from(url.host) + depth.min(DEEPEST) as usize) % SLOTS;
+    let kin = (url.kin().into_iter().flatten()).map(|clue| clue.slot() % SLOTS);
+    std::iter::once((level, PATIENCE)).chain(kin.zip([LIST_PATIENCE, SERIES_PATIENCE]))
 }
