@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use page_features::Page;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep, timeout};
@@ -176,7 +177,7 @@ impl<'a> Tab<'a> {
         settle_limit: Duration,
     ) -> Result<(Rendered, u64), FetchError> {
         let url = loader.page.url();
-        let mut document = Some(for_browser(source));
+        let mut document = Some(for_browser(url, source));
         (self.browser).tell(Some(&self.session), "Page.navigate", json!({"url": url}));
         let (deadline, mut last_busy) = (Instant::now() + settle_limit, Instant::now());
         let (mut waiting, mut loading) = (VecDeque::<Paused>::new(), FuturesUnordered::new());
@@ -250,15 +251,28 @@ impl Drop for Tab<'_> {
     }
 }
 
-fn for_browser(source: &Response) -> Response {
+fn for_browser(url: &Url, source: &Response) -> Response {
     let mut document = source.clone();
     let headers = &mut document.headers;
-    for name in ["content-disposition", "content-security-policy"] {
+    for name in [
+        "content-disposition",
+        "content-security-policy",
+        "content-type",
+    ] {
         headers.remove(name);
     }
     headers.push("content-security-policy", CONTENT_POLICY);
-    if headers.get("content-type").is_none() {
-        headers.push("content-type", "text/html");
-    }
+    // Left to itself, the browser would read an undeclared charset otherwise than we do.
+    let declared = source.headers.get("content-type");
+    let page = Page::parse(
+        url.clone(),
+        source.body.as_deref().unwrap_or_default(),
+        declared,
+    );
+    let charset = page.map_or("utf-8", |page| page.charset());
+    let media_type = declared
+        .and_then(|name| name.split(';').next())
+        .unwrap_or("text/html");
+    headers.push("content-type", format!("{media_type}; charset={charset}"));
     document
 }
