@@ -32,6 +32,7 @@ pub(crate) struct CrossThenMutate<G> {
 }
 
 impl<G> Breeding<G> for CrossThenMutate<G> {
+    #[inline]
     fn breed(&self, brood: &mut [G], _: &Population<'_, G>, rng: &mut Random) {
         if let (Some(crossover), [first, second]) = (&self.crossover, &mut *brood)
             && rng.chance(self.crossover_rate)

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::genome::are_equal;
 use crate::population::{Key, ranks};
 use crate::random::Purpose;
 use crate::score::Standing;
@@ -41,6 +42,8 @@ pub(crate) struct Deme<G> {
     parents: Vec<usize>,
     /// Whether each child equals its parent.
     unchanged: Vec<AtomicBool>,
+    /// The children that changed, and then those that did not.
+    sorted: Vec<usize>,
     survivors: Vec<usize>,
     survives: Vec<bool>,
     pace: Pace,
@@ -100,7 +103,7 @@ impl<G> Deme<G> {
     }
 
     /// Returns the score's standing. Call `rank` after the last of a batch.
-    #[inline]
+    #[inline(always)]
     pub fn set_score(&mut self, place: Place, score: Score) -> Standing {
         let standing = score.standing(self.direction);
         self.constrained |= !score.is_feasible();
@@ -146,7 +149,7 @@ impl<G: Genome> Deme<G> {
         stream: Stream,
     ) -> Self {
         let offspring = island.replacement.offspring(island.size);
-        let len = island.size + offspring.next_multiple_of(island.breeder().brood_size());
+        let len = island.size + offspring.next_multiple_of(island.brood_size());
         genomes.resize(len, genomes[0].clone());
         Self {
             genomes,
@@ -161,6 +164,7 @@ impl<G: Genome> Deme<G> {
             stream,
             parents: Vec::new(),
             unchanged: (island.size..len).map(|_| AtomicBool::new(false)).collect(),
+            sorted: Vec::new(),
             survivors: Vec::new(),
             survives: Vec::new(),
             pace: Pace::default(),
@@ -191,9 +195,8 @@ impl<G: Genome> Deme<G> {
             .select(&population, children.len(), &mut rng, &mut self.parents);
         check_choice("selection", &self.parents, children.len(), size)?;
 
-        let (breeder, parents, unchanged) = (island.breeder(), &self.parents, &self.unchanged);
-        let brood_size = breeder.brood_size();
-        let litter_size = brood_size * BROODS_PER_GENERATOR;
+        let (parents, unchanged) = (&self.parents, &self.unchanged);
+        let litter_size = island.brood_size() * BROODS_PER_GENERATOR;
         let make = |mut start: usize, children: &mut [G], (): &mut ()| {
             for litter in children.chunks_mut(litter_size) {
                 let (parents, unchanged) = (&parents[start..], &unchanged[start..]);
@@ -201,9 +204,7 @@ impl<G: Genome> Deme<G> {
                 for (child, &parent) in litter.iter_mut().zip(parents) {
                     child.clone_from(&population.genomes[parent]);
                 }
-                for brood in litter.chunks_mut(brood_size) {
-                    breeder.breed(brood, &population, &mut rng);
-                }
+                island.breed(litter, &population, &mut rng);
                 if let Some(repair) = &island.repair {
                     litter
                         .iter_mut()
@@ -211,7 +212,7 @@ impl<G: Genome> Deme<G> {
                 }
                 // Compared here, while both are in the cache.
                 for ((child, &parent), unchanged) in litter.iter().zip(parents).zip(unchanged) {
-                    unchanged.store(*child == population.genomes[parent], Relaxed);
+                    unchanged.store(are_equal(child, &population.genomes[parent]), Relaxed);
                 }
                 start += litter_size;
             }
@@ -221,16 +222,25 @@ impl<G: Genome> Deme<G> {
         Ok(())
     }
 
-    /// Gives a child that equals its parent the parent's score, if `inherit`, and reports the others.
-    pub fn sort_out_children(&mut self, inherit: bool, mut unscored: impl FnMut(Place)) {
-        for (child, &parent) in (self.size..self.size + self.offspring).zip(&self.parents) {
-            if inherit && *self.unchanged[child - self.size].get_mut() {
-                self.scores[child] = self.scores[parent].clone();
-                self.keys[child] = self.keys[parent];
-            } else {
-                unscored(Place::Member(child));
-            }
+    /// Gives a child that equals its parent the parent's score, if `inherit`, and returns the others.
+    pub fn sort_out_children(&mut self, inherit: bool) -> impl Iterator<Item = Place> {
+        // Without a branch, since who changed is unpredictable: each child is written to both
+        // lists, and only one of them grows.
+        self.sorted.resize(2 * self.offspring, 0);
+        let (changed, same) = self.sorted.split_at_mut(self.offspring);
+        let mut inherited = 0;
+        for (child, unchanged) in self.unchanged[..self.offspring].iter_mut().enumerate() {
+            (changed[child - inherited], same[inherited]) = (child, child);
+            inherited += usize::from(inherit & *unchanged.get_mut());
         }
+        let size = self.size;
+        for &child in &same[..inherited] {
+            let parent = self.parents[child];
+            self.scores[size + child] = self.scores[parent].clone();
+            self.keys[size + child] = self.keys[parent];
+        }
+        let changed = changed[..self.offspring - inherited].iter();
+        changed.map(move |child| Place::Member(size + child))
     }
 
     /// Asks the replacement who survives, and changes nothing yet.
@@ -304,7 +314,7 @@ pub(crate) fn check_choice(
             "the {operator} chose {got} individuals, but was asked for {count}"
         )));
     }
-    match chosen.iter().find(|&&index| index >= len) {
+    match chosen.iter().copied().max().filter(|&index| index >= len) {
         Some(index) => Err(Error::Contract(format!(
             "the {operator} chose index {index} among {len} individuals"
         ))),

@@ -6,7 +6,8 @@ use crate::random::Purpose;
 use crate::replacement::{Generational, Nsga2};
 use crate::selection::{CrowdedTournament, Tournament};
 use crate::{
-    Breeding, Crossover, Error, Genome, Initializer, Mutation, Random, Replacement, Selection,
+    Breeding, Crossover, Error, Genome, Initializer, Mutation, Population, Random, Replacement,
+    Selection,
 };
 
 /// The most individuals, or children in a generation, that one island may have.
@@ -124,8 +125,28 @@ impl<G: Genome> Island<G> {
         self.selection(CrowdedTournament).replacement(Nsga2)
     }
 
-    pub(crate) fn breeder(&self) -> &dyn Breeding<G> {
-        self.breeding.as_deref().unwrap_or(&self.variation)
+    pub(crate) fn brood_size(&self) -> usize {
+        self.breeding
+            .as_deref()
+            .unwrap_or(&self.variation)
+            .brood_size()
+    }
+
+    /// Breeds a run of broods. The usual scheme is called directly, with a constant brood size.
+    #[inline]
+    pub(crate) fn breed(&self, litter: &mut [G], parents: &Population<'_, G>, rng: &mut Random) {
+        match &self.breeding {
+            None => {
+                for pair in litter.as_chunks_mut::<2>().0 {
+                    self.variation.breed(pair, parents, rng);
+                }
+            }
+            Some(breeding) => {
+                for brood in litter.chunks_mut(breeding.brood_size()) {
+                    breeding.breed(brood, parents, rng);
+                }
+            }
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {

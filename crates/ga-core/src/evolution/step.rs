@@ -117,8 +117,9 @@ impl<G: Genome> Evolution<G> {
         for (island, (settings, deme)) in self.islands.iter().zip(&mut self.demes).enumerate() {
             deme.arrivals.clear();
             deme.breed(settings, generation, &self.workers)?;
-            let queue = |place| self.pending.push(Pending { island, place });
-            deme.sort_out_children(inherit, queue);
+            let unscored = deme.sort_out_children(inherit);
+            self.pending
+                .extend(unscored.map(|place| Pending { island, place }));
         }
         if let Some(migration) = &self.migration {
             migration.depart(

@@ -11,6 +11,8 @@
 
 mod bits;
 mod bounds;
+mod bytes;
+mod equality;
 mod permutation;
 mod sequence;
 mod tuple;
@@ -19,6 +21,7 @@ pub use bits::{BitStrings, Bits};
 pub(crate) use bits::{low_bits, set_bits};
 pub(crate) use bounds::Limits;
 pub use bounds::{Bounds, Number};
+pub(crate) use equality::are_equal;
 pub use permutation::{Item, Permutation, Permutations};
 pub use sequence::Sequences;
 

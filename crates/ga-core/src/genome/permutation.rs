@@ -1,25 +1,29 @@
 use std::fmt::Debug;
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
 
 use rand::seq::SliceRandom;
 
+use super::bytes;
 use crate::error::{require, require_some};
 use crate::{Error, Initializer, Random};
 
 /// What a [`Permutation`] holds its numbers as: `usize`, `u32`, `u16` or `u8`.
-pub trait Item: sealed::Item + Copy + Eq + Debug + Send + Sync + 'static {}
+pub trait Item: sealed::Item + Copy + Eq + Hash + Debug + Send + Sync + 'static {}
 
 mod sealed {
-    pub trait Item {
+    pub trait Item: Sized {
         const LAST: usize;
         fn index(self) -> usize;
         fn from_index(index: usize) -> Self;
+        fn reverse(items: &mut [Self]);
+        fn are_equal(a: &[Self], b: &[Self]) -> bool;
     }
 }
 
 macro_rules! items {
-    ($($item:ty),*) => {$(
+    ($($item:ty),* => $reverse:expr, $are_equal:expr) => {$(
         impl Item for $item {}
 
         impl sealed::Item for $item {
@@ -34,11 +38,22 @@ macro_rules! items {
             fn from_index(index: usize) -> Self {
                 index as Self
             }
+
+            #[inline]
+            fn reverse(items: &mut [Self]) {
+                $reverse(items);
+            }
+
+            #[inline]
+            fn are_equal(a: &[Self], b: &[Self]) -> bool {
+                $are_equal(a, b)
+            }
         }
     )*};
 }
 
-items!(u8, u16, u32, usize);
+items!(u8 => bytes::reverse, bytes::are_equal);
+items!(u16, u32, usize => <[Self]>::reverse, <[Self]>::eq);
 
 /// An order of the numbers `0..n`. It reads as a slice.
 ///
@@ -51,7 +66,7 @@ items!(u8, u16, u32, usize);
 /// assert!(Permutation::new(vec![1, 1]).is_err());
 /// # Ok::<(), ga_core::Error>(())
 /// ```
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, Eq)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
@@ -90,8 +105,9 @@ impl<I: Item> Permutation<I> {
     /// # Panics
     ///
     /// If the range runs backwards or past the end.
+    #[inline]
     pub fn reverse(&mut self, positions: Range<usize>) {
-        self.0[positions].reverse();
+        I::reverse(&mut self.0[positions]);
     }
 }
 
@@ -103,6 +119,19 @@ impl<I: Item> Clone for Permutation<I> {
     #[inline]
     fn clone_from(&mut self, source: &Self) {
         self.0.clone_from(&source.0);
+    }
+}
+
+impl<I: Item> PartialEq for Permutation<I> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        I::are_equal(&self.0, &other.0)
+    }
+}
+
+impl<I: Item> Hash for Permutation<I> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
     }
 }
 

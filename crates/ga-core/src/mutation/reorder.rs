@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::genome::{Item, Permutation};
 use crate::{Mutation, Random};
 
@@ -24,18 +26,14 @@ impl<I: Item> Mutation<Permutation<I>> for Swap {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Inversion;
 
-impl<T> Mutation<Vec<T>> for Inversion {
-    fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
-        if genome.len() >= 2 {
-            let (first, last) = rng.two_below(genome.len());
-            genome[first..=last].reverse();
+impl Inversion {
+    #[inline]
+    fn stretch(len: usize, rng: &mut Random) -> Range<usize> {
+        if len < 2 {
+            return 0..0;
         }
-    }
-}
-
-impl<I: Item> Mutation<Permutation<I>> for Inversion {
-    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
-        self.mutate(&mut genome.0, rng);
+        let (first, last) = rng.two_below(len);
+        first..last + 1
     }
 }
 
@@ -45,19 +43,34 @@ impl<I: Item> Mutation<Permutation<I>> for Inversion {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ShortInversion;
 
-impl<T> Mutation<Vec<T>> for ShortInversion {
-    fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
-        if let Some(spare) = genome.len().checked_sub(2) {
-            let u = rng.unit();
-            let extra = (((spare + 1) as f64 * (u * u * u)) as u32 as usize).min(spare);
-            let start = rng.below(spare - extra + 1);
-            genome[start..start + 2 + extra].reverse();
-        }
+impl ShortInversion {
+    #[inline]
+    fn stretch(len: usize, rng: &mut Random) -> Range<usize> {
+        let Some(spare) = len.checked_sub(2) else {
+            return 0..0;
+        };
+        let u = rng.unit();
+        let extra = (((spare + 1) as f64 * (u * u * u)) as u32 as usize).min(spare);
+        let start = rng.below(spare - extra + 1);
+        start..start + 2 + extra
     }
 }
 
-impl<I: Item> Mutation<Permutation<I>> for ShortInversion {
-    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
-        self.mutate(&mut genome.0, rng);
-    }
+macro_rules! inversions {
+    ($($inversion:ty),*) => {$(
+        impl<T> Mutation<Vec<T>> for $inversion {
+            fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
+                let stretch = Self::stretch(genome.len(), rng);
+                genome[stretch].reverse();
+            }
+        }
+
+        impl<I: Item> Mutation<Permutation<I>> for $inversion {
+            fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
+                genome.reverse(Self::stretch(genome.len(), rng));
+            }
+        }
+    )*};
 }
+
+inversions!(Inversion, ShortInversion);

@@ -122,18 +122,18 @@ fn keep_best(keys: &[Key], count: usize, best: &mut Vec<usize>) {
         _ if count >= keys.len() => best.extend(0..keys.len()),
         _ => {
             let mut partitioned = keys.to_vec();
-            let (lower, &mut bar, _) = partitioned.select_nth_unstable(count - 1);
-            let mut ties_wanted = count - lower.iter().filter(|&&key| key < bar).count();
+            let (_, &mut bar, _) = partitioned.select_nth_unstable(count - 1);
             // Without a branch, since who passes is unpredictable: a loser is overwritten by the next.
-            best.resize(count + 1, 0);
-            let mut kept = 0;
-            for (index, &key) in keys.iter().enumerate().rev() {
-                let wanted_tie = usize::from(key == bar) & usize::from(ties_wanted > 0);
-                best[kept] = index;
-                kept += usize::from(key < bar) + wanted_tie;
-                ties_wanted -= wanted_tie;
+            best.resize(count, 0);
+            let (places, mut kept) = (best.as_mut_slice(), 0);
+            for (index, &key) in keys.iter().enumerate() {
+                places[kept] = index;
+                kept += usize::from(key < bar);
             }
-            best.truncate(count);
+            let ties = (0..keys.len()).rev().filter(|&index| keys[index] == bar);
+            for (place, tie) in places[kept..].iter_mut().zip(ties) {
+                *place = tie;
+            }
         }
     }
 }
