@@ -128,6 +128,7 @@ impl<G: Genome> Checkpoint<G> {
 
 #[cfg(feature = "json")]
 mod file {
+    use std::fs::{self, File};
     use std::io::{self, BufWriter, Write};
     use std::path::Path;
 
@@ -148,13 +149,13 @@ mod file {
         {
             let path = path.as_ref();
             let write = || -> io::Result<()> {
-                let folder = path
-                    .parent()
-                    .filter(|folder| !folder.as_os_str().is_empty());
+                // Write through a link, and into a device or a pipe, which a rename would replace.
+                let path = &fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+                if path.exists() && !path.is_file() {
+                    return fs::write(path, serde_json::to_string(self)? + "\n");
+                }
                 let mut file = tempfile::Builder::new()
-                    .make_in(folder.unwrap_or(Path::new(".")), |path| {
-                        std::fs::File::create_new(path)
-                    })?;
+                    .make_in(path.with_file_name(""), |name| File::create_new(name))?;
                 let mut writer = BufWriter::new(&mut file);
                 serde_json::to_writer(&mut writer, self)?;
                 writer.write_all(b"\n")?;
@@ -179,7 +180,7 @@ mod file {
             G: DeserializeOwned,
         {
             let path = path.as_ref();
-            let bytes = std::fs::read(path).map_err(|source| Error::Io {
+            let bytes = fs::read(path).map_err(|source| Error::Io {
                 path: path.into(),
                 source,
             })?;

@@ -117,3 +117,15 @@ proptest! {
         }
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_link_keeps_the_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, link] = ["run.json", "latest.json"].map(|name| folder.path().join(name));
+    std::fs::write(&file, "").unwrap();
+    std::os::unix::fs::symlink(&file, &link).unwrap();
+    sample().save(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(Checkpoint::load(&file).unwrap(), sample());
+}
