@@ -66,3 +66,7 @@ pub use search::Generation;
 pub use trainer::Trainer;
 pub use training_set::TrainingSet;
 pub use tuning::{Encoding, Fitness, GroupWeights, HeldOutPage, Quality, Space, Trial, Tuning};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -107,3 +107,7 @@ pub use score::{Direction, Score};
 pub use selection::Selection;
 pub use statistics::{Progress, Statistics};
 pub use stop::{Stop, StopReason};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -53,3 +53,7 @@ pub use page::{Block, Element, Link, Page};
 pub use terms::TermList;
 pub use url::Url;
 pub use zone::{Zone, ZoneSet};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -11,7 +11,7 @@ use ga_core::{Genome, Island, Random};
 
 use super::{Space, Tuning};
 
-/// A genome with its operators and its decoder. The `own_genome` example has one of bits.
+/// A genome with its operators and its decoder. The `own_encoding` example has one of bits.
 pub trait Encoding: Sync {
     /// What is evolved.
     type Genome: Genome;
