@@ -2,12 +2,13 @@
 
 use std::hint::black_box;
 
+use evoforage_peers::median;
 use ga_core::crossover::SimulatedBinary;
 use ga_core::genome::{Bits, Bounds};
 use ga_core::mutation::Polynomial;
 use ga_core::{Evolution, Island, Stop};
 
-use crate::measure::{median, timed};
+use crate::measure::timed;
 use crate::ours::{count_ones, one_max_settings};
 use crate::problems::{EVALUATIONS, Mixing, SEEDS};
 

@@ -12,7 +12,7 @@ mod with_genetic_algorithm;
 mod with_radiate;
 
 use measure::{Entrant, Figures, compare, entrant};
-use problems::{EVALUATIONS, Mixing, POPULATION, SEEDS};
+use problems::{EVALUATIONS, Mixing, Move, POPULATION, SEEDS};
 
 fn main() {
     println!(
@@ -47,12 +47,12 @@ fn main() {
         "Rastrigin, 30 dimensions (lower is better)",
         [
             entrant("ga-core", ours::rastrigin, |genes| {
-                problems::rastrigin(genes.iter().copied())
+                problems::rastrigin(genes)
             }),
             entrant(
                 "genetic_algorithm",
                 with_genetic_algorithm::rastrigin,
-                |genes| problems::rastrigin(genes.iter().copied()),
+                |genes| problems::rastrigin(genes),
             ),
             entrant(
                 "radiate",
@@ -62,17 +62,29 @@ fn main() {
         ],
         Figures::overhead,
     );
-    let tour = speed_up(
-        "Tour of 100 cities (lower is better)",
+    let tours = |change| {
         [
-            entrant("ga-core", ours::tour, |order| {
-                problems::tour_length(order.iter().copied())
+            entrant("ga-core", ours::tour(change), |order| {
+                problems::tour_length(order)
             }),
             entrant("genetic_algorithm", with_genetic_algorithm::tour, |order| {
-                with_genetic_algorithm::tour_length(order)
+                problems::tour_length(order)
             }),
-            entrant("radiate", with_radiate::tour, with_radiate::tour_length),
-        ],
+            entrant(
+                "radiate",
+                with_radiate::tour(change),
+                with_radiate::tour_length,
+            ),
+        ]
+    };
+    let tour = speed_up(
+        "Tour of 100 cities, by inversions; genetic_algorithm can only swap (lower is better)",
+        tours(Move::Inversion),
+        Figures::overhead,
+    );
+    speed_up(
+        "The tour when all three swap",
+        tours(Move::Swap),
         Figures::overhead,
     );
 

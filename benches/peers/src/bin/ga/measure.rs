@@ -5,7 +5,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use evoforage_peers::median;
+
 use crate::problems::{EVALUATIONS, POPULATION, SEEDS};
+
+const PASSES: usize = 3;
 
 /// Counts one run's fitness calls, the same way for every library.
 #[derive(Debug)]
@@ -99,11 +103,21 @@ pub fn entrant<G: Clone + 'static>(
     })
 }
 
-/// Each entrant's medians. They take turns, so that a slow spell of the machine falls on all.
+/// Each entrant's medians over the seeds. They take turns, so that a slow spell of the machine
+/// falls on all, and each seed keeps its fastest of [`PASSES`] runs.
 pub fn compare(entrants: &[Entrant]) -> Vec<Figures> {
-    let rounds: Vec<Vec<Figures>> = (0..SEEDS)
+    let mut rounds: Vec<Vec<Figures>> = (0..SEEDS)
         .map(|seed| entrants.iter().map(|run| run(seed)).collect())
         .collect();
+    for _ in 1..PASSES {
+        for (seed, round) in (0..).zip(&mut rounds) {
+            for (run, fastest) in entrants.iter().zip(round) {
+                let again = run(seed);
+                fastest.per_evaluation = fastest.per_evaluation.min(again.per_evaluation);
+                fastest.bare = fastest.bare.min(again.bare);
+            }
+        }
+    }
     let medians = |index: usize| {
         let of =
             |figure: fn(&Figures) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
@@ -123,10 +137,4 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let started = Instant::now();
     let result = work();
     (started.elapsed().as_nanos() as f64, result)
-}
-
-pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    (values[(values.len() - 1) / 2] + values[values.len() / 2]) / 2.0
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ga_core::crossover::{OnePoint, Uniform};
 use ga_core::genome::{BitStrings, Bits, Bounds, Permutation, Permutations};
-use ga_core::mutation::{BitFlip, Gaussian, Rate, ShortInversion};
+use ga_core::mutation::{BitFlip, Gaussian, Rate, ShortInversion, Swap};
 use ga_core::replacement::MuPlusLambda;
 use ga_core::selection::Tournament;
 use ga_core::{Evolution, EvolutionBuilder, Genome, Initializer, Island, Stop};
@@ -63,16 +63,18 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
         .crossover(Uniform::default())
         .mutation(mutation);
     let settings = Evolution::builder().island(island).minimize();
-    run(settings, seed, &meter, |genes| {
-        problems::rastrigin(genes.iter().copied())
-    })
+    run(settings, seed, &meter, |genes| problems::rastrigin(genes))
 }
 
-/// `radiate`'s inversion also favours short stretches.
-pub fn tour(seed: u64, meter: Arc<Meter<Permutation<u8>>>) -> f64 {
-    let island = island(Permutations::narrow(CITIES)).mutation(ShortInversion);
-    let settings = Evolution::builder().island(island).minimize();
-    run(settings, seed, &meter, |order| {
-        tour_length(order.iter().copied())
-    })
+pub fn tour(change: Move) -> impl Fn(u64, Arc<Meter<Permutation<u8>>>) -> f64 {
+    move |seed, meter| {
+        let island = island(Permutations::narrow(CITIES));
+        let island = match change {
+            Move::Swap => island.mutation(Swap),
+            // `radiate`'s inversion also favours short stretches.
+            Move::Inversion => island.mutation(ShortInversion),
+        };
+        let settings = Evolution::builder().island(island).minimize();
+        run(settings, seed, &meter, |order| tour_length(order))
+    }
 }

@@ -1,8 +1,8 @@
 //! The problems, and the settings that all three libraries share.
 //!
 //! The settings are those that `genetic_algorithm`'s guide recommends, since it offers the fewest
-//! operators: in each generation 70 children compete with the 100 parents, and a mutated child has one gene
-//! changed (in `radiate`, one on average) or one move made in its tour.
+//! operators: in each generation 70 children compete with the 100 parents, and a mutated child has
+//! one gene changed or one move made in its tour (in `radiate`, one on average).
 
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
@@ -34,8 +34,28 @@ pub enum Mixing {
     OnePoint,
 }
 
+/// The mutation for the tour. `genetic_algorithm` can only swap.
+#[derive(Clone, Copy)]
+pub enum Move {
+    Swap,
+    Inversion,
+}
+
+// The fitness functions are never inlined, so that a run and the timing of the bare call use the
+// same machine code. Two copies of one loop can differ by half, only by where they lie.
+
+#[inline(never)]
+pub fn rastrigin(genes: &[f32]) -> f64 {
+    rastrigin_of(genes.iter().copied())
+}
+
+#[inline(never)]
+pub fn tour_length(order: &[u8]) -> f64 {
+    tour_length_of(order.iter().copied())
+}
+
 #[inline]
-pub fn rastrigin(genes: impl Iterator<Item = f32>) -> f64 {
+pub fn rastrigin_of(genes: impl Iterator<Item = f32>) -> f64 {
     genes
         .map(|x| 10.0 + x * x - 10.0 * (TAU * x).cos())
         .sum::<f32>()
@@ -54,7 +74,7 @@ static DISTANCES: LazyLock<Vec<[f32; CITIES]>> = LazyLock::new(|| {
 });
 
 #[inline]
-pub fn tour_length(order: impl Iterator<Item = impl Into<usize>>) -> f64 {
+pub fn tour_length_of(order: impl Iterator<Item = impl Into<usize>>) -> f64 {
     let mut order = order.map(Into::into);
     let distances = DISTANCES.as_slice();
     let first = order.next().unwrap();

@@ -116,15 +116,11 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Vec<f32>>>) -> f64 {
         FitnessOrdering::Minimize,
         seed,
         meter,
-        |genes| problems::rastrigin(genes.iter().copied()),
+        problems::rastrigin,
     )
 }
 
-pub fn tour_length(order: &[u8]) -> f64 {
-    problems::tour_length(order.iter().copied())
-}
-
-/// It has no crossover for permutations, so no library crosses tours; and no inversion, so it swaps.
+/// It has no crossover for permutations, so no library crosses tours.
 pub fn tour(seed: u64, meter: Arc<Meter<Vec<u8>>>) -> f64 {
     let genotype = UniqueGenotype::builder().with_allele_list((0..CITIES as u8).collect());
     let genotype = genotype.with_genes_hashing(false).build().unwrap();

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use radiate::prelude::*;
 
 use crate::measure::Meter;
-use crate::problems::{self, *};
+use crate::problems::*;
 
 type Tour = PermutationChromosome<usize>;
 
@@ -63,8 +63,9 @@ pub fn one_max(mixing: Mixing) -> impl Fn(u64, Arc<Meter<Genotype<BitChromosome>
     }
 }
 
+#[inline(never)]
 pub fn rastrigin_value(genotype: &Genotype<FloatChromosome<f32>>) -> f64 {
-    problems::rastrigin(genotype[0].as_slice().iter().map(|gene| *gene.allele()))
+    rastrigin_of(genotype[0].as_slice().iter().map(|gene| *gene.allele()))
 }
 
 /// The deviation of its Gaussian is fixed, so it gets a uniform step with the right one.
@@ -79,14 +80,20 @@ pub fn rastrigin(seed: u64, meter: Arc<Meter<Genotype<FloatChromosome<f32>>>>) -
     run(settings, seed, meter, rastrigin_value)
 }
 
+#[inline(never)]
 pub fn tour_length(genotype: &Genotype<Tour>) -> f64 {
-    problems::tour_length(genotype[0].as_slice().iter().map(PermutationGene::index))
+    tour_length_of(genotype[0].as_slice().iter().map(PermutationGene::index))
 }
 
-pub fn tour(seed: u64, meter: Arc<Meter<Genotype<Tour>>>) -> f64 {
-    let settings = GeneticEngine::<Tour, Vec<usize>>::builder()
-        .codec(PermutationCodec::new((0..CITIES).collect()))
-        .minimizing()
-        .alter(alters![InversionMutator::new(MUTATION_RATE)]);
-    run(settings, seed, meter, tour_length)
+pub fn tour(change: Move) -> impl Fn(u64, Arc<Meter<Genotype<Tour>>>) -> f64 {
+    move |seed, meter| {
+        let settings = GeneticEngine::<Tour, Vec<usize>>::builder()
+            .codec(PermutationCodec::new((0..CITIES).collect()))
+            .minimizing();
+        let alterers = match change {
+            Move::Swap => alters![SwapMutator::new(MUTATION_RATE / CITIES as f32)],
+            Move::Inversion => alters![InversionMutator::new(MUTATION_RATE)],
+        };
+        run(settings.alter(alterers), seed, meter, tour_length)
+    }
 }
