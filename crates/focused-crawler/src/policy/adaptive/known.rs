@@ -70,24 +70,15 @@ impl Known {
         self.hub_odds = self.hub_odds.max(log_odds(link.hub_weight));
     }
 
-    /// If it stands in a list: what it shares with the list's links to its folder, and with those
-    /// whose names also have its shape and words.
-    pub fn kin(&self) -> Option<[Clue; 2]> {
-        let add = |key: Key, clue: Clue| key.number(clue.slot() as u32);
-        let AddressClues {
-            patterns,
-            name_shape,
-            words,
-        } = self.address;
-        (self.lists[0] != Clue::NONE).then(|| {
-            let folder = [self.lists[0], patterns[0]]
-                .into_iter()
-                .fold(Key::new(Kind::List), add);
-            let series = [name_shape, words[0], words[1]]
-                .into_iter()
-                .fold(folder, add);
-            [folder.clue(), series.clue()]
-        })
+    /// What it shares with the links of its list that have its folder, and its name's shape and words.
+    pub fn series(&self) -> Option<Clue> {
+        let Self { address, lists, .. } = self;
+        let clues = [lists[0], address.patterns[0], address.name_shape];
+        let clues = clues.into_iter().chain(address.words);
+        let key = clues.fold(Key::new(Kind::List), |key, clue| {
+            key.number(clue.slot() as u32)
+        });
+        (lists[0] != Clue::NONE).then(|| key.clue())
     }
 
     /// Its clues with their spreads. The last two correct the link model: at `odds`, and overall.

@@ -3,7 +3,7 @@
 //! A site's few large hubs lie near its home page, often behind links that promise nothing. They
 //! are too rare to learn about: ten barren links from the home page say little of the eleventh. So
 //! this pull is not learned. It only fades as a level of a host is tried in vain, and faster
-//! within a long list of like addresses, which is a catalogue and no menu.
+//! within a list of addresses that differ only in a number, which is a catalogue and no menu.
 
 use super::known::Known;
 
@@ -13,13 +13,12 @@ const PULL: f32 = 0.8;
 const KEPT: f32 = 0.4;
 /// How many fruitless fetches halve a level's pull.
 const PATIENCE: f32 = 100.0;
-/// How many do so among the links of one list and folder, and among those that differ only in a number.
-const LIST_PATIENCE: f32 = 30.0;
+/// How many halve that of such a series.
 const SERIES_PATIENCE: f32 = 2.0;
 /// A link pulls harder by this power of its odds of being a hub, against the usual log-odds.
 const TILT: f32 = 0.25;
 const USUAL_HUB_ODDS: f32 = -3.0;
-/// Levels, lists and series are hashed into this many counters.
+/// Levels and series are hashed into this many counters.
 const SLOTS: usize = 1 << 16;
 const DEEPEST: u32 = 15;
 
@@ -51,6 +50,8 @@ impl Levels {
 /// The counters that a link shares with others, each with its patience.
 fn counters(url: &Known, depth: u32) -> impl Iterator<Item = (usize, f32)> {
     let level = (usize::from(url.host) + depth.min(DEEPEST) as usize) % SLOTS;
-    let kin = (url.kin().into_iter().flatten()).map(|clue| clue.slot() % SLOTS);
-    std::iter::once((level, PATIENCE)).chain(kin.zip([LIST_PATIENCE, SERIES_PATIENCE]))
+    let series = url
+        .series()
+        .map(|clue| (clue.slot() % SLOTS, SERIES_PATIENCE));
+    std::iter::once((level, PATIENCE)).chain(series)
 }
