@@ -7,6 +7,15 @@ pub(crate) const fn ascii_range(first: u8, last: u8) -> u128 {
     (u128::MAX >> (127 - last)) & (u128::MAX << first)
 }
 
+/// These ASCII characters, a bit for each.
+pub(crate) const fn ascii_set(members: &str) -> u128 {
+    let (mut set, mut rest) = (0, members.as_bytes());
+    while let [first, others @ ..] = rest {
+        (set, rest) = (set | 1 << *first, others);
+    }
+    set
+}
+
 pub(crate) const DIGIT: u128 = ascii_range(b'0', b'9');
 pub(crate) const UPPER: u128 = ascii_range(b'A', b'Z');
 pub(crate) const LOWER: u128 = ascii_range(b'a', b'z');
@@ -84,6 +93,15 @@ impl CharSet {
 
     pub(crate) fn ascii(&self) -> u128 {
         self.ascii
+    }
+
+    pub(crate) fn ascii_members(&self) -> impl Iterator<Item = char> + use<> {
+        let mut rest = self.ascii;
+        std::iter::from_fn(move || {
+            let member = (rest != 0).then(|| char::from(rest.trailing_zeros() as u8))?;
+            rest &= rest - 1;
+            Some(member)
+        })
     }
 
     /// The members beyond ASCII, as ordered inclusive ranges.

@@ -24,7 +24,8 @@ pub(super) fn print(node: &Node, dialect: Dialect) -> String {
         keep_outer_spaces(printer.out)
     };
     let shorter = |plain: String, flagged: String| {
-        if flagged.len() < plain.len() {
+        // `\s` is worth a flag, since few readers know this range.
+        if flagged.len() < plain.len() || plain.contains(r"\t-\r") {
             flagged
         } else {
             plain

@@ -11,6 +11,8 @@ use super::vary::{Editor, Evidence};
 
 /// Edits can fail or change nothing, so a child gets this many tries at differing from its parent.
 const TRIES: usize = 6;
+/// A child is dropped as soon as it costs this many mistakes more than its parent.
+const MARGIN: f64 = 4.0;
 
 /// A genome of one rule that describes a random span.
 pub(super) fn founder(task: &Task, rng: &mut Random) -> Genome {
@@ -217,7 +219,7 @@ impl PatternBreeding {
                 .take(Genome::MAX_RULES)
                 .collect(),
         );
-        child.ceiling = report.cost + tune!(margin, 4.0) * self.task.prior.mistake;
+        child.ceiling = report.cost + MARGIN * self.task.prior.mistake;
         Some(child)
     }
 }

@@ -46,12 +46,19 @@ pub(super) struct Report {
     pub(super) hits: SpanSet,
     pub(super) right: usize,
     pub(super) wrong: usize,
+    pub(super) missed: usize,
     /// The part of the cost that is not for missed spans.
     pub(super) outlay: f64,
     /// A bit for each rule that matched anything.
     pub(super) active: u64,
     pub(super) right_matches: Vec<Match>,
     pub(super) wrong_matches: Vec<Match>,
+}
+
+impl Report {
+    pub(super) fn is_faultless(&self) -> bool {
+        self.wrong == 0 && self.missed == 0
+    }
 }
 
 /// Rules, of which the first that matches at a place wins.
@@ -78,6 +85,10 @@ impl Genome {
 
     pub(super) fn report(&self) -> Option<&Report> {
         self.report.get().map(Arc::as_ref)
+    }
+
+    pub(super) fn cost(&self) -> f64 {
+        self.report().map_or(f64::INFINITY, |report| report.cost)
     }
 
     /// The rules that matched anything. The others cost nothing and are not printed.

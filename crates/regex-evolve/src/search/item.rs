@@ -73,6 +73,17 @@ impl Item {
         }
     }
 
+    /// The character, if the atom is a class of just one.
+    pub(super) fn single(&self) -> Option<char> {
+        self.set()?.as_single()
+    }
+
+    /// Whether the item is one character or word, once.
+    pub(super) fn is_literal(&self) -> bool {
+        self.count == Count::ONCE
+            && (self.single().is_some() || matches!(self.atom, Atom::Word { .. }))
+    }
+
     fn node(&self) -> Node {
         let node = match &self.atom {
             Atom::Class(set) => Node::Class(set.clone()),
@@ -116,9 +127,13 @@ pub(super) fn tidy(items: Sequence) -> Sequence {
 
 fn push(out: &mut Sequence, mut item: Item) {
     if item.is_anchor() {
-        if item.count.min == 0 || out.last() == Some(&item) {
+        // Of two anchors side by side one is enough, and a line's end says more than a word's.
+        let follows_anchor = out.last().is_some_and(Item::is_anchor);
+        if item.count.min == 0 || follows_anchor && item.atom == Atom::Anchor(Anchor::WordBoundary)
+        {
             return;
         }
+        out.pop_if(|last| last.is_anchor());
         item.count = Count::ONCE;
     }
     item.count.lazy &= item.count.min != item.count.max;

@@ -1,27 +1,17 @@
 //! The default search.
 //!
 //! A first stage evolves single rules, in niches by the spans that they cover. A second evolves
-//! alternations of rules, starting from the first stage's. Large sets of examples are sampled for
-//! both, and a short third stage reads them all. Then the winner is simplified.
-
-macro_rules! tune {
-    ($name:ident, $value:expr) => {{
-        static VALUE: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| {
-            std::env::var(concat!("T_", stringify!($name)))
-                .map_or($value, |text| text.parse().unwrap())
-        });
-        *VALUE
-    }};
-}
+//! alternations of rules, starting from the first stage's, and polishes the best between rounds.
+//! Large sets of examples are sampled for both, and a short third stage reads them all.
 
 mod breed;
 mod genome;
 mod item;
 mod objective;
+mod polish;
 mod prior;
 mod rule;
 mod sample;
-mod simplify;
 mod survival;
 mod task;
 mod token;
@@ -35,8 +25,9 @@ use ga_core::selection::Tournament;
 use ga_core::{Evolution, Island, Migration, Random, Topology};
 
 use breed::{PatternBreeding, RuleBreeding, Stock};
-use genome::{Genome, pattern_of};
+use genome::{Genome, Report, pattern_of};
 use objective::Objective;
+use polish::polish;
 use survival::{Cheapest, Teams};
 use task::Task;
 
@@ -44,6 +35,16 @@ use crate::learn::Run;
 use crate::{Alphabet, Error, Example, Pattern, PatternFitness, Score};
 
 const RUNNERS_UP: usize = 8;
+const ISLANDS: usize = 4;
+const RULES_PER_ISLAND: usize = 24;
+const PATTERNS_PER_ISLAND: usize = 16;
+const FIRST_STAGE_PERCENT: u64 = 35;
+const ROUNDS: u64 = 4;
+/// In generations, as is the next.
+const MIGRATION_INTERVAL: u64 = 70;
+const PATIENCE: u64 = 50;
+/// A round that saves fewer bits than this is the last.
+const MIN_GAIN: f64 = 0.25;
 
 pub(crate) struct Search<'a, 'r> {
     pub(crate) run: &'a mut Run<'r>,
@@ -61,46 +62,27 @@ impl Search<'_, '_> {
             self.alphabet,
         ));
         let budget = self.run.budget();
-        let stock = self.evolve_rules(&task, (budget as f64 * tune!(split, 0.5)) as u64, rng)?;
+        let stock = self.evolve_rules(&task, budget / 100 * FIRST_STAGE_PERCENT, rng)?;
         let breeding = PatternBreeding {
             task: Arc::clone(&task),
             stock,
         };
-        let reserve = budget / if sample.is_some() { 12 } else { 100 };
-        let left = self.run.left().saturating_sub(reserve);
-        let mut finalists =
-            self.evolve_patterns(&breeding, &[], tune!(isl2, 4.0) as usize, left, rng)?;
+        let reserve = if sample.is_some() { budget / 10 } else { 0 };
+        let islands = vec![Vec::new(); ISLANDS];
+        let mut finalists = self.refine(&breeding, islands, reserve, rng)?;
         if sample.is_some() && !self.run.is_over() {
             task = Arc::new(Task::new(examples, self.alphabet));
             let breeding = PatternBreeding {
-                task: Arc::clone(&task),
+                task,
                 stock: Arc::new([]),
             };
-            let seeds: Vec<Genome> = finalists
+            let seeds = finalists
                 .iter()
-                .map(|genome| Genome::new(genome.active_rules()))
-                .collect();
-            let refined = self.evolve_patterns(&breeding, &seeds, 1, reserve * 9 / 10, rng)?;
-            finalists = if refined.is_empty() {
-                finalists
-            } else {
-                refined
-            };
-        }
-        if let Some(best) = finalists.first() {
-            let objective = Objective {
-                task: &task,
-                custom: self.fitness,
-            };
-            let (simple, evaluations) =
-                simplify::simplify(best.clone(), &objective, budget / 100, || {
-                    self.run.is_over()
-                });
-            self.run.count(evaluations);
-            if std::env::var("T_cost").is_ok() {
-                eprint!("[{:.1}] ", simple.report().unwrap().cost);
+                .map(|genome| Genome::new(genome.active_rules()));
+            let refined = self.refine(&breeding, vec![seeds.collect()], 0, rng)?;
+            if !refined.is_empty() {
+                finalists = refined;
             }
-            finalists[0] = simple;
         }
         let mut patterns: Vec<Pattern> = Vec::new();
         for pattern in finalists
@@ -123,7 +105,7 @@ impl Search<'_, '_> {
         let island = |_| {
             let founders = Arc::clone(task);
             Island::new(move |rng: &mut Random| breed::founder(&founders, rng))
-                .population(tune!(pop1, 24.0) as usize)
+                .population(RULES_PER_ISLAND)
                 .selection(Tournament::new(1))
                 .breeding(RuleBreeding(Arc::clone(task)))
                 .replacement(Teams {
@@ -131,7 +113,7 @@ impl Search<'_, '_> {
                     mistake: task.prior.mistake,
                 })
         };
-        let builder = Evolution::builder().islands((0..tune!(isl1, 4.0) as usize).map(island));
+        let builder = Evolution::builder().islands((0..ISLANDS).map(island));
         let mut evolution = builder
             .minimize()
             .seed(rng.next_u64())
@@ -153,56 +135,101 @@ impl Search<'_, '_> {
             .collect())
     }
 
-    /// The last generation's genomes that extract anything right, best first.
+    /// Evolves the islands and polishes their best by turns, while that pays and more than `reserve`
+    /// evaluations are left. Gives the genomes that extract anything right, best first.
+    fn refine(
+        &mut self,
+        breeding: &PatternBreeding,
+        mut islands: Vec<Vec<Genome>>,
+        reserve: u64,
+        rng: &mut Random,
+    ) -> Result<Vec<Genome>, Error> {
+        let objective = Objective {
+            task: &breeding.task,
+            custom: self.fitness,
+        };
+        let mut least = f64::INFINITY;
+        for rounds_left in (1..=ROUNDS).rev() {
+            let share = self.run.left().saturating_sub(reserve) / rounds_left;
+            islands = self.evolve_patterns(breeding, &objective, islands, share * 5 / 6, rng)?;
+            let genomes = islands.iter_mut().flatten();
+            let Some(best) = genomes.min_by(|a, b| a.cost().total_cmp(&b.cost())) else {
+                break;
+            };
+            let budget = self.run.left().saturating_sub(reserve).min(share / 3);
+            let (polished, evaluations) =
+                polish(best.clone(), &objective, budget, || self.run.is_over());
+            self.run.count(evaluations);
+            *best = polished;
+            let (cost, is_faultless) =
+                (best.cost(), best.report().is_some_and(Report::is_faultless));
+            let is_stuck = cost > least - MIN_GAIN;
+            if self.run.is_over() || rounds_left == 1 || is_stuck && is_faultless {
+                break;
+            }
+            least = cost;
+            if is_stuck {
+                // The best genome's island goes on, and the others start afresh.
+                let kept = islands
+                    .iter()
+                    .position(|island| island.iter().any(|genome| genome.cost() == cost));
+                for (_, island) in islands
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|(index, _)| Some(*index) != kept)
+                {
+                    island.clear();
+                }
+            }
+        }
+        let mut ranked: Vec<Genome> = islands.into_iter().flatten().collect();
+        ranked.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+        Ok(ranked)
+    }
+
+    /// Goes on from each island's genomes, and gives those of its last generation that were not rejected.
     fn evolve_patterns(
         &mut self,
         breeding: &PatternBreeding,
-        seeds: &[Genome],
-        islands: usize,
+        objective: &Objective<'_>,
+        islands: Vec<Vec<Genome>>,
         budget: u64,
         rng: &mut Random,
-    ) -> Result<Vec<Genome>, Error> {
-        let size = tune!(pop2, 16.0) as usize;
-        let island = |_| {
+    ) -> Result<Vec<Vec<Genome>>, Error> {
+        let island = |seeds: Vec<Genome>| {
             let founders = breeding.clone();
             Island::new(move |rng: &mut Random| founders.founder(rng))
-                .population(size)
-                .seeds(seeds.iter().take(size).cloned())
-                .selection(Tournament::new(tune!(tour, 2.0) as usize))
+                .population(PATTERNS_PER_ISLAND)
+                .seeds(seeds.into_iter().take(PATTERNS_PER_ISLAND))
+                .selection(Tournament::new(2))
                 .breeding(breeding.clone())
                 .replacement(Cheapest)
         };
-        let mut builder = Evolution::builder().islands((0..islands).map(island));
-        if islands > 1 {
-            builder = builder.migration(
-                Migration::new(Topology::Ring)
-                    .interval(tune!(mig, 100.0) as u64)
-                    .migrants(1),
-            );
+        let migration = (islands.len() > 1).then(|| {
+            Migration::new(Topology::Ring)
+                .interval(MIGRATION_INTERVAL)
+                .migrants(1)
+        });
+        let mut builder = Evolution::builder().islands(islands.into_iter().map(island));
+        if let Some(migration) = migration {
+            builder = builder.migration(migration);
         }
         let mut evolution = builder
             .minimize()
             .seed(rng.next_u64())
             .threads(self.run.threads())
             .build()?;
-        self.evolve(
-            &mut evolution,
-            &Objective {
-                task: &breeding.task,
-                custom: self.fitness,
-            },
-            budget,
-        )?;
-        let genomes = evolution
+        self.evolve(&mut evolution, objective, budget)?;
+        let accepted = |genomes: &[Genome]| {
+            genomes
+                .iter()
+                .filter(|genome| genome.report().is_some())
+                .cloned()
+                .collect()
+        };
+        Ok(evolution
             .populations()
-            .flat_map(|population| population.genomes());
-        let mut ranked: Vec<_> = genomes
-            .filter_map(|genome| Some((genome.report()?.cost, genome)))
-            .collect();
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-        Ok(ranked
-            .into_iter()
-            .map(|(_, genome)| genome.clone())
+            .map(|population| accepted(population.genomes()))
             .collect())
     }
 
@@ -213,18 +240,13 @@ impl Search<'_, '_> {
         budget: u64,
     ) -> Result<(), Error> {
         let wanted = objective.task.corpus.marked().len();
-        self.run.evolve(
-            evolution,
-            objective,
-            budget,
-            tune!(stall, 80.0) as u64,
-            |genome| {
+        self.run
+            .evolve(evolution, objective, budget, PATIENCE, |genome| {
                 let report = genome.report()?;
                 Some((
                     pattern_of(&genome.active_rules()),
                     Score::new(report.right, report.right + report.wrong, wanted),
                 ))
-            },
-        )
+            })
     }
 }

@@ -11,6 +11,8 @@ use crate::{Evaluator, PatternFitness};
 
 /// Mutation needs only a sample of the matches.
 const KEPT_MATCHES: usize = 512;
+/// What a match with the wrong ends counts for, on top of the span that it misses.
+const NEAR_MISS: f64 = 0.4;
 
 /// The default fitness, to be minimised: the bits of a genome's rules plus those of its mistakes.
 pub(super) struct Objective<'a> {
@@ -29,6 +31,7 @@ impl Objective<'_> {
             hits: SpanSet::new(wanted),
             right: 0,
             wrong: 0,
+            missed: 0,
             outlay: 0.0,
             active: 0,
             right_matches: Vec::with_capacity(wanted.min(KEPT_MATCHES)),
@@ -60,7 +63,7 @@ impl Objective<'_> {
                     }
                     verdict => {
                         spurious += if verdict == Verdict::Near {
-                            tune!(near, 0.8)
+                            NEAR_MISS
                         } else {
                             1.0
                         };
@@ -83,8 +86,9 @@ impl Objective<'_> {
         if scanned?.is_break() || report.right == 0 {
             return None;
         }
+        report.missed = wanted - report.right;
         // A sample is likelier to have come from few matches than from many.
-        let dilution = tune!(dil, 0.5)
+        let dilution = 0.5
             * (report.right as f64).min(8.0)
             * (1.0 + f64::from(unknown) / report.right as f64).log2();
         let mistakes = match self.custom {
@@ -128,5 +132,90 @@ impl Fitness<Genome> for Objective<'_> {
         _: &mut Random,
     ) -> Result<ga_core::Score, Infallible> {
         Ok(self.cost(genome, evaluator).into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ga_core::rand::SeedableRng;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use regex::Regex;
+
+    use super::super::breed::founder;
+    use super::*;
+    use crate::{Example, Pattern};
+
+    /// The cost, by trying each rule in turn at each character with the `regex` crate.
+    fn naive_cost(genome: &Genome, task: &Task) -> Option<f64> {
+        let compile =
+            |rule| Regex::new(&pattern_of(std::slice::from_ref(rule)).to_string()).unwrap();
+        let regexes: Vec<Regex> = genome.rules.iter().map(compile).collect();
+        let mut used = vec![false; regexes.len()];
+        let (mut right, mut wrong, mut near, mut wanted) = (0.0, 0.0, 0.0, 0.0);
+        for example in task.corpus.examples() {
+            let (text, marked, mut at) = (example.text(), example.spans(), 0);
+            wanted += marked.len() as f64;
+            while at < text.len() {
+                let matching = regexes.iter().enumerate().find_map(|(rule, regex)| {
+                    let groups = regex.captures_at(text, at)?;
+                    (groups.get_match().start() == at).then_some((rule, groups))
+                });
+                let Some((rule, groups)) = matching else {
+                    at = text.ceil_char_boundary(at + 1);
+                    continue;
+                };
+                let value = groups.iter().flatten().last().unwrap().range();
+                if marked.contains(&value) {
+                    right += 1.0;
+                } else if marked
+                    .iter()
+                    .any(|span| span.start < value.end && value.start < span.end)
+                {
+                    near += 1.0;
+                } else {
+                    wrong += 1.0;
+                }
+                (used[rule], at) = (true, groups.get_match().end());
+            }
+        }
+        let rules = genome.rules.iter().zip(used).filter(|(_, used)| *used);
+        let (missed, spurious) = (wanted - right, wrong + NEAR_MISS * near);
+        let mistakes = (missed + spurious) * 2.0 * wanted / (2.0 * right + missed + spurious);
+        let cost = rules.map(|(rule, _)| rule.cost).sum::<f64>() + task.prior.mistake * mistakes;
+        (right > 0.0).then_some(cost)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(4),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_cost_agrees_with_a_naive_one(
+            texts in prop::collection::vec("[abZé12 :\n-]{1,12}", 1..4),
+            marking in prop::sample::select(vec![r"\d+", "[a-zé]+", r"[: ](\S+)", r"\w\W"]),
+            (seed, rules) in (any::<u64>(), 1..4usize),
+        ) {
+            let marking = Pattern::parse(marking).unwrap();
+            let examples: Vec<Example> = texts.iter().map(|text| Example::new(text, marking.spans(text)).unwrap()).collect();
+            prop_assume!(Example::check_all(&examples).is_ok());
+            let (task, mut rng) = (Task::new(&examples, None), Random::seed_from_u64(seed));
+            let mut genome = Genome::new((0..rules).flat_map(|_| founder(&task, &mut rng).rules).collect());
+            let objective = Objective { task: &task, custom: None };
+            let cost = |genome: &Genome| Some(objective.report(genome, &mut Evaluator::new())?.cost);
+
+            let Some(expected) = naive_cost(&genome, &task) else {
+                prop_assert_eq!(cost(&genome), None);
+                return Ok(());
+            };
+            // Giving up early loses no genome that is under its ceiling.
+            genome.ceiling = expected + 1e-6;
+            prop_assert!(cost(&genome).is_some_and(|cost| (cost - expected).abs() < 1e-6), "{}", pattern_of(&genome.rules));
+            genome.ceiling = expected - 1e-6;
+            prop_assert_eq!(cost(&genome), None);
+        }
     }
 }

@@ -5,6 +5,8 @@ use foldhash::quality::FixedState;
 
 use super::item::{Item, Sequence, node_of, tidy};
 use super::prior::Prior;
+use super::token::{self, Text};
+use crate::Span;
 use crate::pattern::ambiguity::is_ambiguous;
 use crate::pattern::node::Node;
 
@@ -21,6 +23,24 @@ pub(super) enum Part {
 
 impl Part {
     pub(super) const ALL: [Self; 3] = [Self::Before, Self::Value, Self::After];
+
+    /// The parts that the search may change. Whole strings have only anchors for context.
+    pub(super) fn editable(whole_strings: bool) -> &'static [Self] {
+        if whole_strings {
+            &[Self::Value]
+        } else {
+            &Self::ALL
+        }
+    }
+
+    /// Where this part of a rule for `span` lies, if contexts reach `length` characters.
+    pub(super) fn around(self, text: &Text, span: &Span, length: usize) -> Span {
+        match self {
+            Self::Before => token::before(text, span.start, length),
+            Self::Value => span.clone(),
+            Self::After => token::after(text, span.end, length),
+        }
+    }
 }
 
 pub(super) type Parts = [Sequence; 3];

@@ -5,6 +5,10 @@ use ga_core::{Population, Random, Replacement};
 
 use super::genome::{Genome, Report, SpanSet};
 
+const TEAM_SIZE: usize = 6;
+/// A rule stays if it would pay with this many times its spans, since it may yet grow.
+const HOPE: f64 = 3.0;
+
 /// The evaluated genomes that differ in what they extract, best first; of equals, the newest.
 fn distinct<'a>(pool: &Population<'a, Genome>) -> Vec<(usize, &'a Report)> {
     let genomes = pool.genomes().iter().enumerate().rev();
@@ -72,7 +76,7 @@ impl Replacement<Genome> for Teams {
         let mut by_gain = true;
         while survivors.len() < size && !free.is_empty() {
             let mut covered = SpanSet::new(self.spans);
-            for member in 0..tune!(team, 6.0) as usize {
+            for member in 0..TEAM_SIZE {
                 let Some(best) = self.best_addition(&free, &covered, by_gain, member == 0) else {
                     break;
                 };
@@ -98,11 +102,11 @@ impl Teams {
         let merit = |(place, (_, report)): (usize, &(usize, &Report))| {
             let worth = f64::from(report.hits.count_outside(covered)) * self.mistake;
             let merit = if by_gain {
-                tune!(gain, 1.3) * worth - report.outlay
+                1.3 * worth - report.outlay
             } else {
                 worth / report.outlay
             };
-            (first || worth * tune!(hope, 3.0) > report.outlay).then_some((place, merit))
+            (first || worth * HOPE > report.outlay).then_some((place, merit))
         };
         free.iter()
             .enumerate()

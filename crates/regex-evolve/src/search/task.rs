@@ -4,7 +4,7 @@ use super::item::{Atom, Item, items_of};
 use super::prior::Prior;
 use super::rule::Part;
 use super::token::{self, Kind, Text};
-use crate::pattern::charset::{CharSet, LOWER, NEWLINE, SPACE, UPPER};
+use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER};
 use crate::{Alphabet, Corpus, Example, Span};
 
 /// How far from a span a word counts as its context.
@@ -89,6 +89,33 @@ impl Task {
         })
     }
 
+    /// Each class with one member, or one kind of member, fewer between its brackets.
+    pub(super) fn with_one_less(&self, set: &CharSet) -> Vec<CharSet> {
+        let negated = set.contains(char::MAX);
+        let mut rest = if negated { !set.ascii() } else { set.ascii() };
+        let mut choices = Vec::new();
+        if rest & SPACE == SPACE {
+            choices.push(SPACE & !if negated { NEWLINE } else { 1 << b' ' });
+        }
+        for group in [DIGIT, UPPER, LOWER, SPACE] {
+            if rest & group == group {
+                choices.push(group);
+                rest &= !group;
+            }
+        }
+        choices.extend(
+            CharSet::of_ascii(rest)
+                .ascii_members()
+                .map(|member| 1 << member as u32),
+        );
+        let less = |choice: u128| self.adapt(&set.with_ascii(set.ascii() ^ choice));
+        choices
+            .into_iter()
+            .map(less)
+            .filter(|less| less != set && !less.is_empty())
+            .collect()
+    }
+
     /// The narrowest natural class that holds all the characters.
     pub(super) fn kin(&self, characters: impl Iterator<Item = char>) -> CharSet {
         let add = |set: CharSet, character| {
@@ -127,12 +154,10 @@ fn support(text: &Text, marked: &[Span], part: Part) -> HashMap<String, u32> {
     let mut support = HashMap::default();
     let mut seen = HashSet::default();
     for span in marked {
-        let range = match part {
-            Part::Before => token::before(text, span.start, NEARBY),
-            Part::Value if seen.insert(&text[span.clone()]) => span.clone(),
-            Part::Value => continue,
-            Part::After => token::after(text, span.end, NEARBY),
-        };
+        if part == Part::Value && !seen.insert(&text[span.clone()]) {
+            continue;
+        }
+        let range = part.around(text, span, NEARBY);
         let words: HashSet<String> = token::tokens(text, range)
             .into_iter()
             .filter(|token| matches!(text[token.start].map(token::kind), Some(Kind::Letters(_))))

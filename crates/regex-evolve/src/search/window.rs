@@ -30,12 +30,10 @@ pub(super) struct Window<'a> {
 impl<'a> Window<'a> {
     /// The text that a part of a rule must match to extract `span`, unless the span is too long.
     pub(super) fn new(text: &'a Text, span: &Span, part: Part) -> Option<Self> {
-        let range = match part {
-            Part::Before => token::before(text, span.start, CONTEXT_LENGTH),
-            Part::Value if span.len() > MAX_LENGTH => return None,
-            Part::Value => span.clone(),
-            Part::After => token::after(text, span.end, CONTEXT_LENGTH),
-        };
+        let range = part.around(text, span, CONTEXT_LENGTH);
+        if range.len() > MAX_LENGTH {
+            return None;
+        }
         let (first, last, all) = (1, 1 << range.len(), between(0, range.len() as u32));
         let (from, to) = match part {
             Part::Before => (all, last),

@@ -2,12 +2,15 @@
 
 use super::describe::either_case;
 use super::{Editor, Evidence};
-use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER, WORD};
+use crate::Span;
+use crate::pattern::charset::{CharSet, SPACE, WORD};
 use crate::pattern::node::{Anchor, Count};
 use crate::search::item::{Atom, Item};
 use crate::search::rule::{Part, Parts};
 use crate::search::token;
 use crate::search::window::Window;
+
+const MAX_SPELLED: usize = 3;
 
 impl Editor<'_> {
     /// A class of all that the items can match, with words standing for their kinds of letters.
@@ -78,10 +81,14 @@ impl Editor<'_> {
         };
         let new = match (self.below(10), set.as_single()) {
             (0..4, Some(letter)) if letter.is_alphabetic() => either_case(letter).set()?.clone(),
-            (0..3, None) => self.with_one_less(set)?,
-            (3 | 4, _) => {
-                self.round_up(&set.union(&self.task.kin(ascii_members(set.ascii() & WORD))))
-            }
+            (0..3, None) => self.pick(&self.task.with_one_less(set))?.clone(),
+            (3 | 4, _) => self.round_up(
+                &set.union(
+                    &self
+                        .task
+                        .kin(CharSet::of_ascii(set.ascii() & WORD).ascii_members()),
+                ),
+            ),
             (5, _) if set.ascii() & SPACE != 0 => set.union(&self.task.blanks()),
             (5, _) => set.union(&self.common_class()),
             (6, None) => {
@@ -92,29 +99,6 @@ impl Editor<'_> {
         };
         let changed = *set != new && !new.is_empty();
         changed.then(|| items[index].atom = Atom::Class(new))
-    }
-
-    /// The class with one member, or one kind of member, fewer between its brackets.
-    fn with_one_less(&mut self, set: &CharSet) -> Option<CharSet> {
-        let negated = set.contains(char::MAX);
-        let listed = if negated { !set.ascii() } else { set.ascii() };
-        let mut rest = listed;
-        let mut choices = Vec::new();
-        for group in [DIGIT, UPPER, LOWER, SPACE] {
-            if rest & group == group {
-                choices.push(if group == SPACE && negated {
-                    SPACE & !NEWLINE
-                } else {
-                    group
-                });
-                rest &= !group;
-            }
-        }
-        choices.extend(ascii_members(rest).map(|member| 1 << member as u32));
-        Some(
-            self.task
-                .adapt(&set.with_ascii(set.ascii() ^ self.pick(&choices)?)),
-        )
     }
 
     /// Takes out of a class a character that a wrong match ran over, or that ends a marked span.
@@ -151,12 +135,7 @@ impl Editor<'_> {
         let index = self.index(items.len())?;
         items[index].set().filter(|set| set.as_single().is_none())?;
         let text = self.task.text();
-        let taken: Vec<_> = (0..self.weighted(&[(1, 4), (1, 12)]))
-            .filter_map(|_| {
-                Window::new(text, &self.pick(&evidence.right)?.value, part)?
-                    .taken(items, index..index + 1)
-            })
-            .collect();
+        let taken = self.taken(items, index, part, evidence);
         let lengths = taken.iter().map(|range| range.len() as u32);
         let (min, max) = (lengths.clone().min()?, lengths.max()?);
         let characters = taken
@@ -175,6 +154,59 @@ impl Editor<'_> {
             _ => item.atom = Atom::Class(self.round_up(&self.task.kin(characters))),
         }
         Some(())
+    }
+
+    /// Spells out the few characters that a run starts or ends with, as `\d[05]` does for minutes.
+    pub(super) fn spell_end(&mut self, parts: &mut Parts, evidence: &Evidence<'_>) -> Option<()> {
+        let part = self.part();
+        let items = &mut parts[part as usize];
+        let index = self.index(items.len())?;
+        items[index].set().filter(|set| set.as_single().is_none())?;
+        let (text, at_start) = (self.task.text(), self.chance(0.4));
+        let taken = self.taken(items, index, part, evidence);
+        let end_of = |range: &Span| {
+            let mut characters = token::characters(text, range.clone());
+            if at_start {
+                characters.next()
+            } else {
+                characters.last()
+            }
+        };
+        let mut ends: Vec<char> = taken.iter().map(end_of).collect::<Option<_>>()?;
+        ends.sort_unstable();
+        ends.dedup();
+        if !(1..=MAX_SPELLED).contains(&ends.len()) {
+            return None;
+        }
+        let count = &mut items[index].count;
+        if taken.iter().all(|range| range.len() == taken[0].len()) && self.chance(0.7) {
+            *count = Count::between(taken[0].len() as u32, taken[0].len() as u32);
+        }
+        count.min = count.min.saturating_sub(1);
+        count.max -= u32::from(!count.is_unbounded());
+        let set = CharSet::of_ranges(ends.into_iter().map(|end| (end, end)));
+        items.insert(
+            index + usize::from(!at_start),
+            Item::class(set, Count::ONCE),
+        );
+        Some(())
+    }
+
+    /// What the item at `index` took in some right matches.
+    fn taken(
+        &mut self,
+        items: &[Item],
+        index: usize,
+        part: Part,
+        evidence: &Evidence<'_>,
+    ) -> Vec<Span> {
+        let text = self.task.text();
+        (0..self.weighted(&[(1, 4), (1, 12)]))
+            .filter_map(|_| {
+                Window::new(text, &self.pick(&evidence.right)?.value, part)?
+                    .taken(items, index..index + 1)
+            })
+            .collect()
     }
 
     /// Says what a value's run must start or end with, as `[^<]*[^<\s]` does.
@@ -213,12 +245,4 @@ impl Editor<'_> {
         );
         Some(())
     }
-}
-
-fn ascii_members(mut set: u128) -> impl Iterator<Item = char> {
-    std::iter::from_fn(move || {
-        let member = (set != 0).then(|| char::from(set.trailing_zeros() as u8))?;
-        set &= set - 1;
-        Some(member)
-    })
 }

@@ -67,6 +67,9 @@ const EDITS: &[(u32, Edit)] = &[
     }),
     (5, |editor, parts, evidence| editor.exclude(parts, evidence)),
     (3, |editor, parts, evidence| editor.pin_end(parts, evidence)),
+    (3, |editor, parts, evidence| {
+        editor.spell_end(parts, evidence)
+    }),
     (12, |editor, parts, _| editor.delete(parts)),
     (8, |editor, parts, _| editor.recount(parts)),
     (9, |editor, parts, _| editor.reclass(parts)),
@@ -109,7 +112,7 @@ impl<'a> Editor<'a> {
         let mut parts = rule.parts.clone();
         loop {
             let edit = self.weighted(EDITS);
-            if edit(self, &mut parts, evidence).is_some() && !self.chance(tune!(again, 0.25)) {
+            if edit(self, &mut parts, evidence).is_some() && !self.chance(0.25) {
                 return self.finish(parts);
             }
             parts = parts.map(tidy);
@@ -141,7 +144,7 @@ impl<'a> Editor<'a> {
     /// The index of a marked span that the report lacks.
     pub(super) fn missed(&mut self, report: &Report) -> Option<usize> {
         let spans = self.task.corpus.marked().len();
-        let nth = self.index(spans - report.right)?;
+        let nth = self.index(report.missed)?;
         (0..spans)
             .filter(|&span| !report.hits.contains(span))
             .nth(nth)
