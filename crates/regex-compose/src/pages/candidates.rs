@@ -80,6 +80,12 @@ pub(super) fn find(
             ),
             (2, !shape.has_usual_look(text)),
             (2, !follows_numbers && continues_number(spot)),
+            (
+                1,
+                closings
+                    .iter()
+                    .any(|closing| !closing.trim().is_empty() && text.ends_with(closing.trim())),
+            ),
             (1, !shape.has_usual_punctuation(text)),
             (1, shape.is_telling() && !has_form),
             (1, !tags.contains(&spot.clue(Clue::Tag))),
