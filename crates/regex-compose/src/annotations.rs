@@ -76,13 +76,10 @@ impl Annotations {
             if was_empty != value.is_empty() {
                 return Err(Error::at(line, Error::Contradiction { label, other_line }));
             }
-            if !texts[index].text.contains(&value) {
-                return Err(Error::at(
-                    line,
-                    regex_evolve::Error::ValueNotFound { value },
-                ));
-            }
             if !value.is_empty() {
+                // Tried alone first, so that the message has this row's line.
+                Example::from_values(texts[index].text.as_str(), [&value])
+                    .map_err(|error| Error::at(line, error))?;
                 texts[index].marks.push((label, value));
             }
         }
@@ -157,7 +154,7 @@ impl Annotations {
         for (label, examples) in &labels {
             Example::check_all(examples).map_err(|error| match error {
                 regex_evolve::Error::NoSpans => no_spans(),
-                regex_evolve::Error::Contradiction { first, second } => {
+                regex_evolve::Error::Contradiction { first, second, .. } => {
                     let (label, other_line) = (label.clone(), lines[first]);
                     Error::at(lines[second], Error::Contradiction { label, other_line })
                 }

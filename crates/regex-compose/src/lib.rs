@@ -25,6 +25,10 @@
 //! # Ok::<(), regex_compose::Error>(())
 //! ```
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
 mod annotations;
 mod code;
 mod compose;

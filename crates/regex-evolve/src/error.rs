@@ -6,6 +6,7 @@
 pub enum Error {
     /// A span reaches past the end of its text.
     #[error("the span {start}..{end} is outside the text, whose length is {length}")]
+    #[non_exhaustive]
     SpanOutsideText {
         /// Where the span starts.
         start: usize,
@@ -16,6 +17,7 @@ pub enum Error {
     },
     /// A span does not end after it starts.
     #[error("the span {start}..{end} is empty: it must end after it starts")]
+    #[non_exhaustive]
     EmptySpan {
         /// Where the span starts.
         start: usize,
@@ -24,12 +26,14 @@ pub enum Error {
     },
     /// A byte offset lies inside a character.
     #[error("the byte offset {offset} is inside a character")]
+    #[non_exhaustive]
     InsideCharacter {
         /// The offset.
         offset: usize,
     },
     /// Two spans of one example share a character, so no pattern can extract both.
     #[error("the spans {first:?} and {second:?} overlap")]
+    #[non_exhaustive]
     OverlappingSpans {
         /// The text of the earlier span.
         first: String,
@@ -38,6 +42,7 @@ pub enum Error {
     },
     /// A value does not occur in the text that it was said to come from.
     #[error("the value {value:?} is not in its text")]
+    #[non_exhaustive]
     ValueNotFound {
         /// The value.
         value: String,
@@ -47,6 +52,7 @@ pub enum Error {
     NoSpans,
     /// Two examples have the same text, and one marks what the other forbids.
     #[error("the examples at index {first} and {second} have the same text but different spans")]
+    #[non_exhaustive]
     Contradiction {
         /// The index of the earlier example.
         first: usize,
@@ -55,6 +61,7 @@ pub enum Error {
     },
     /// A regex is malformed, too large, or means different things to different engines.
     #[error("bad pattern `{pattern}`: {reason}")]
+    #[non_exhaustive]
     BadPattern {
         /// The regex as written, cut short if it is long.
         pattern: String,
@@ -63,6 +70,7 @@ pub enum Error {
     },
     /// An alphabet holds something that is not a regex.
     #[error("line {line}: bad atom `{atom}`: {reason}")]
+    #[non_exhaustive]
     BadAtom {
         /// The atom's line or place in its list, from 1.
         line: usize,
@@ -82,6 +90,7 @@ pub enum Error {
     Evolution(#[from] ga_core::Error),
     /// A name is not that of a [`Dialect`](crate::Dialect).
     #[error("unknown dialect `{name}`: choose rust, python, javascript or pcre")]
+    #[non_exhaustive]
     UnknownDialect {
         /// The name.
         name: String,

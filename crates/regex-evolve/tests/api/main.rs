@@ -1,5 +1,9 @@
 //! Tests of the public interface.
 
+mod dialects;
 mod evaluator;
+mod examples;
 mod generate;
 mod ladder;
+mod learner;
+mod patterns;
