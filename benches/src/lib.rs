@@ -1,4 +1,6 @@
 //! What the benches share.
 
 #[cfg(feature = "regex")]
+pub mod candidates;
+#[cfg(feature = "regex")]
 pub mod extraction;

@@ -6,7 +6,9 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Parser;
 use evoforage_benches::extraction::{first_spans, tasks};
-use regex_evolve::{Dialect, Learner};
+use regex_compose::{Annotations, Composer};
+use regex_evolve::ladder::Ladder;
+use regex_evolve::{Dialect, Error, Example, Learner, Pattern};
 
 /// Exact-span F1, time and length of the learned patterns.
 #[derive(Parser)]
@@ -16,6 +18,12 @@ struct Args {
     /// Only the tasks whose names hold one of these words.
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// How to learn.
+    #[arg(long, default_value = "default")]
+    method: Method,
+    /// Learn from the test part too, to measure time and memory on many examples.
+    #[arg(long)]
+    pooled: bool,
     /// Learn from this many spans.
     #[arg(long, default_value_t = 100)]
     spans: usize,
@@ -33,9 +41,65 @@ struct Args {
     evaluations: Option<u64>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Method {
+    Default,
+    /// The classic ladder, with its general alphabet.
+    Ladder,
+    /// The best composition of up to three of the ladder's patterns.
+    Composed,
+}
+
+impl Method {
+    fn learn(self, learner: &mut Learner<'_>, examples: &[Example]) -> Result<Pattern> {
+        Ok(match self {
+            Self::Default => learner.learn(examples)?.pattern().clone(),
+            Self::Ladder => Pattern::alternate(&climb(learner, examples, 1)?),
+            Self::Composed => {
+                let patterns = climb(learner, examples, 3)?;
+                if patterns.len() < 2 {
+                    return Ok(Pattern::alternate(&patterns));
+                }
+                let annotations = Annotations::new("value", examples.to_vec())?;
+                Composer::new()
+                    .rank(&patterns, &annotations)?
+                    .best()
+                    .pattern()
+                    .clone()
+            }
+        })
+    }
+}
+
+/// Runs the ladder up to `times` times, each on the spans that the earlier patterns miss.
+fn climb(learner: &mut Learner<'_>, examples: &[Example], times: usize) -> Result<Vec<Pattern>> {
+    let (mut patterns, mut examples) = (Vec::new(), examples.to_vec());
+    for _ in 0..times {
+        let pattern = match learner.learn_ladder(&examples, &Ladder::default()) {
+            Err(Error::NoSpans | Error::NothingFound) => break,
+            outcome => outcome?.pattern().clone(),
+        };
+        for example in &mut examples {
+            let found: Vec<_> = pattern.spans(example.text()).collect();
+            let (done, left): (Vec<_>, Vec<_>) = example
+                .spans()
+                .iter()
+                .cloned()
+                .partition(|span| found.contains(span));
+            let unknown = [example.unknown(), &done].concat();
+            *example = Example::new(example.text(), left)?.with_unknown(unknown)?;
+        }
+        patterns.push(pattern);
+    }
+    Ok(patterns)
+}
+
 fn main() -> Result<()> {
     let args = Args::parse();
-    let tasks = tasks(&args.data, &args.only)?;
+    let mut tasks = tasks(&args.data, &args.only)?;
+    for task in tasks.iter_mut().filter(|_| args.pooled) {
+        task.train.extend_from_slice(&task.test);
+    }
     for &seed in &args.seeds {
         let mut learner = Learner::new().seed(seed).threads(args.threads);
         if let Some(evaluations) = args.evaluations {
@@ -48,17 +112,16 @@ fn main() -> Result<()> {
                 let train = first_spans(unused, args.spans);
                 unused = &unused[train.len()..];
                 let started = Instant::now();
-                let outcome = learner.learn(train)?;
+                let pattern = args.method.learn(&mut learner, train)?;
                 let seconds = started.elapsed().as_secs_f64();
-                let test = outcome.pattern().score(&task.test);
-                let python = outcome.pattern().to_dialect(Dialect::Python);
+                let test = pattern.score(&task.test);
+                let python = pattern.to_dialect(Dialect::Python);
                 println!(
-                    "{:18} F1 {:.3} (precision {:.2}, training {:.2}) {seconds:5.2} s {:3}k  {python}",
+                    "{:18} F1 {:.3} (precision {:.2}, training {:.2}) {seconds:5.2} s  {python}",
                     task.name,
                     test.f1(),
                     test.precision(),
-                    outcome.score().f1(),
-                    outcome.evaluations() / 1000,
+                    pattern.score(train).f1(),
                 );
                 scores.push(test.f1());
                 times.push(seconds);
@@ -72,6 +135,10 @@ fn main() -> Result<()> {
             times.iter().copied().fold(0.0, f64::max),
             median(&mut lengths),
         );
+    }
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+        println!("peak memory: {}", peak.trim());
     }
     Ok(())
 }

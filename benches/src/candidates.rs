@@ -1,0 +1,71 @@
+//! The patterns that a real search tries, and their scores by the `regex` crate.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use anyhow::Result;
+use regex::Regex;
+use regex_evolve::{Corpus, Evaluator, Example, Learner, Pattern, PatternFitness, Score};
+
+const EVALUATIONS: u64 = 6_000;
+
+struct Recorder<'a>(&'a Mutex<Vec<Pattern>>);
+
+impl PatternFitness for Recorder<'_> {
+    fn fitness(&self, pattern: &Pattern, corpus: &Corpus, evaluator: &mut Evaluator) -> f64 {
+        self.0.lock().unwrap().push(pattern.clone());
+        evaluator.score(corpus, pattern).f1()
+    }
+}
+
+/// The first `count` different candidates that a search shows its fitness, in order.
+///
+/// # Errors
+///
+/// If the examples cannot be learned from.
+pub fn record(examples: &[Example], count: usize) -> Result<Vec<Pattern>> {
+    let tried = Mutex::default();
+    let learner = Learner::new().threads(1).evaluations(EVALUATIONS);
+    learner.fitness(Recorder(&tried)).learn(examples)?;
+    let mut seen = HashSet::new();
+    let distinct = tried
+        .into_inner()?
+        .into_iter()
+        .filter(|pattern| seen.insert(pattern.to_string()));
+    Ok(distinct.take(count).collect())
+}
+
+/// Compiles a printed pattern and scans the examples, asking for groups only if it has any.
+///
+/// # Errors
+///
+/// If the pattern is malformed.
+pub fn compile_and_scan(pattern: &str, examples: &[Example]) -> Result<Score> {
+    let regex = Regex::new(pattern)?;
+    let mut groups = regex.capture_locations();
+    let score = |example: &Example| {
+        let (text, mut from) = (example.text(), 0);
+        if groups.len() == 1 {
+            return Score::of(example, regex.find_iter(text).map(|found| found.range()));
+        }
+        let spans = std::iter::from_fn(|| {
+            from = regex.captures_read_at(&mut groups, text, from)?.end();
+            let (start, end) = (0..groups.len())
+                .rev()
+                .find_map(|group| groups.get(group))?;
+            Some(start..end)
+        });
+        Score::of(example, spans)
+    };
+    Ok(examples.iter().map(score).sum())
+}
+
+/// The longest run of examples from the start that holds at most `bytes` of text.
+pub fn first_bytes(examples: &[Example], bytes: usize) -> &[Example] {
+    let mut seen = 0;
+    let fitting = examples.iter().take_while(|example| {
+        seen += example.text().len();
+        seen <= bytes
+    });
+    &examples[..fitting.count()]
+}
