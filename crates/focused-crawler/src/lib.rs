@@ -70,6 +70,7 @@ mod sitemap;
 pub mod status;
 pub mod store;
 mod target;
+mod tls;
 mod topic;
 mod traps;
 pub mod visit;

@@ -42,6 +42,10 @@ pub struct Args {
     #[arg(long, short, value_name = "DIR", default_value = "evoforage-out")]
     out: PathBuf,
 
+    /// Keep the crawl in PostgreSQL instead, where several workers can share it: postgres://user@host/database
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
+
     /// Extracts records from the pages. It stays with the crawl, and a new one applies to all its pages
     #[arg(long, value_name = "FILE")]
     wrapper: Option<PathBuf>,
@@ -111,7 +115,8 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let builder = args.probe.apply(builder)?;
     visitor = visitor.always_parse(args.probe.is_on());
 
-    let mut store = stored::open(&args.out)?;
+    let place = stored::Place::new(&args.out, args.store.as_deref());
+    let mut store = place.open()?;
     if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {
         visitor = visitor.extractor(wrapper);
     }
@@ -130,7 +135,7 @@ pub fn crawl(args: &Args, console: &Console) -> Result<Summary> {
     let summary = watch(crawler.start()?, console)?;
     remote.inspect(|remote| agents::report(remote, console));
     report(&summary, console)?;
-    focus.report(|| stored::read(&args.out), console)?;
+    focus.report(|| place.read(), console)?;
     Ok(summary)
 }
 

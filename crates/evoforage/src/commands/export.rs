@@ -22,8 +22,12 @@ use crate::{stored, wrappers};
     evoforage export crawl --format labels > labels.csv")]
 pub struct Args {
     /// The crawl's folder
-    #[arg(value_name = "DIR")]
-    dir: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "store")]
+    dir: Option<PathBuf>,
+
+    /// Read the crawl from PostgreSQL instead: postgres://user@host/database
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
 
     /// Every page that is kept, not only the relevant ones
     #[arg(long)]
@@ -63,7 +67,8 @@ pub fn run(args: &Args, console: &Console) -> Result<()> {
         ));
     }
     let wrapper = args.wrapper.as_deref().map(wrappers::load).transpose()?;
-    let mut store = stored::read(&args.dir)?;
+    let folder = args.dir.clone().unwrap_or_default();
+    let mut store = stored::Place::new(&folder, args.store.as_deref()).read()?;
 
     let (mut columns, mut kept) = (Columns::default(), 0);
     let urls = sorted_urls(&mut store, |record| {

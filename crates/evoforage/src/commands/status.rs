@@ -8,8 +8,9 @@ use focused_crawler::Url;
 use focused_crawler::status::{Explanation, HostStatus, Status};
 use focused_crawler::store::{Outcome, Source};
 
+use crate::commands::UsageError;
 use crate::console::{Console, printable};
-use crate::stored;
+use crate::stored::Place;
 
 const COUNTS: [&str; 7] = [
     "pages",
@@ -28,17 +29,32 @@ const COUNTS: [&str; 7] = [
 )]
 pub struct Args {
     /// The crawl's folder
-    #[arg(value_name = "DIR")]
-    dir: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "store")]
+    dir: Option<PathBuf>,
 
     /// The URL to explain
     url: Option<Url>,
+
+    /// Read the crawl from PostgreSQL instead, and leave out DIR: postgres://user@host/database
+    #[arg(long, value_name = "URL")]
+    store: Option<String>,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<()> {
-    let mut store = stored::read(&args.dir)?;
-    let lines = match &args.url {
-        None => overview(&Status::read(&mut store)?, stored::is_running(&args.dir)),
+    let first = args.dir.clone().unwrap_or_default();
+    let place = Place::new(&first, args.store.as_deref());
+    // With no folder before it, the URL is the first argument.
+    let moved_up = match (&args.store, &args.dir, &args.url) {
+        (Some(_), Some(url), None) => Some(url.to_string_lossy().parse().map_err(|_| {
+            UsageError(
+                "with --store, leave out the folder: give only the URL to explain, if any".into(),
+            )
+        })?),
+        _ => None,
+    };
+    let mut store = place.read()?;
+    let lines = match args.url.as_ref().or(moved_up.as_ref()) {
+        None => overview(&Status::read(&mut store)?, place.workers()?),
         Some(url) => match Explanation::read(&mut store, url)? {
             Some(explanation) => explain(&explanation),
             None => bail!(
@@ -66,10 +82,11 @@ fn counts(host: &HostStatus) -> [u64; 7] {
     ]
 }
 
-fn overview(status: &Status, is_running: bool) -> Vec<String> {
+fn overview(status: &Status, workers: u64) -> Vec<String> {
     let mut lines = vec![match status.ending {
+        _ if workers > 1 => format!("The crawl is running, with {workers} workers."),
+        _ if workers == 1 => "The crawl is running.".to_owned(),
         Some(ending) => format!("The crawl ended because {ending}."),
-        None if is_running => "The crawl is running.".to_owned(),
         None => "The crawl stopped without notice: it was killed, or could not write. The same command carries on.".to_owned(),
     }];
     lines.extend(

@@ -17,3 +17,4 @@ mod site;
 mod support;
 mod train;
 mod tutorial;
+mod workers;

@@ -65,6 +65,10 @@ impl Budget {
         self.pages + self.open >= self.max_pages
     }
 
+    pub fn is_full(&self, site: usize) -> bool {
+        self.used[site] >= self.max_per_site
+    }
+
     pub fn allows(&self, site: usize) -> bool {
         !self.is_spent() && self.used[site] < self.share.min(self.max_per_site)
     }

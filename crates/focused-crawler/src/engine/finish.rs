@@ -15,9 +15,10 @@ const MAX_STEPS: usize = 20;
 impl Engine<'_> {
     pub(super) fn has_met_target(&self) -> bool {
         self.settings.target.is_some_and(|target| {
-            let found = self.budget.pages() + (self.queue.len() + self.open_urls) as u64;
-            let links = found.saturating_sub(self.settings.seeds.len() as u64);
-            target.is_met(self.progress.relevant, links)
+            let progress = self.whole_progress();
+            let links =
+                (progress.pages + progress.queued).saturating_sub(self.settings.seeds.len() as u64);
+            target.is_met(progress.relevant, links)
         })
     }
 
@@ -38,7 +39,9 @@ impl Engine<'_> {
     }
 
     pub(super) fn finish(&mut self, ending: Ending) -> Result<Summary, Error> {
-        self.note(ENDING_NOTE, &ending);
+        if !self.others_left_links(ending)? {
+            self.note(ENDING_NOTE, &ending);
+        }
         let is_cut_short = matches!(ending, Ending::Cancelled | Ending::TimeLimit);
         if !is_cut_short {
             self.note(REFRESH_NOTE, &None::<u64>);
@@ -58,7 +61,7 @@ impl Engine<'_> {
         }
         Ok(Summary {
             ending,
-            progress: self.progress,
+            progress: self.whole_progress(),
             failed_seeds,
         })
     }

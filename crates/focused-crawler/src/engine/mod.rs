@@ -247,9 +247,7 @@ impl Engine<'_> {
             .insert(key.into(), serde_json::to_string(value).unwrap_or_default());
     }
 
-    fn publish(&mut self) {
-        self.progress.pages = self.budget.pages();
-        self.progress.queued = (self.queue.len() + self.open_urls) as u64;
-        self.monitor.publish(self.progress);
+    fn publish(&self) {
+        self.monitor.publish(self.whole_progress());
     }
 }

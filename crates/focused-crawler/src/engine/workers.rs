@@ -4,9 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::Engine;
 use super::hosts::{HOST_NOTE, page_lane, sitemap_lane};
-use super::restore::read_note;
-use crate::store::{Handover, Report};
-use crate::{Ending, Error};
+use super::restore::{ENDING_NOTE, read_note};
+use super::urls::Entry;
+use crate::normalize::authority_of;
+use crate::store::{Discovery, Handover, Report, Source, Trail};
+use crate::{Ending, Error, Progress};
 
 const REPORT_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -16,6 +18,9 @@ pub(super) struct Worker {
     others_want_hosts: bool,
     /// The last report brought work, so there may be more for the asking.
     was_served: bool,
+    /// What the whole crawl had at the last report, less what this worker counts itself.
+    pages_elsewhere: u64,
+    relevant_elsewhere: u64,
 }
 
 impl Worker {
@@ -24,6 +29,8 @@ impl Worker {
             report_due: Instant::now(),
             others_want_hosts: false,
             was_served: true,
+            pages_elsewhere: 0,
+            relevant_elsewhere: 0,
         }
     }
 }
@@ -50,14 +57,14 @@ impl Engine<'_> {
             hosts_wanted: connections.saturating_sub(self.open_tasks + self.hosts.ready_count()),
             released,
             max_pages,
-            pages_wanted: (self.open_urls + self.queue.len().min(4 * connections)) as u64,
+            pages_wanted: max_pages.map_or(0, |_| self.pages_wanted()),
             is_idle,
             is_leaving: false,
         };
         let handover = self.exchange(&report)?;
         let (is_over, pages, allowed) = (handover.is_over, handover.pages, handover.pages_allowed);
-        let (others_want_hosts, has_gained) =
-            (handover.others_want_hosts, !handover.gained.is_empty());
+        let (relevant, others_want_hosts) = (handover.relevant, handover.others_want_hosts);
+        let has_gained = !handover.gained.is_empty();
         self.take_over(handover)?;
         if max_pages.is_some() {
             self.budget.allow(allowed);
@@ -68,6 +75,8 @@ impl Engine<'_> {
             report_due,
             others_want_hosts,
             was_served: has_gained || has_work,
+            pages_elsewhere: pages.saturating_sub(self.budget.pages()),
+            relevant_elsewhere: relevant.saturating_sub(self.progress.relevant),
         });
         Ok(
             (is_over && !has_work && !has_gained).then(|| match self.natural_ending() {
@@ -75,6 +84,38 @@ impl Engine<'_> {
                 ending => ending,
             }),
         )
+    }
+
+    /// The counts, with the pages of all workers.
+    pub(super) fn whole_progress(&self) -> Progress {
+        let mut progress = self.progress;
+        progress.pages = self.budget.pages();
+        progress.queued = (self.queue.len() + self.open_urls) as u64;
+        if let Some(worker) = &self.worker {
+            progress.pages += worker.pages_elsewhere;
+            progress.relevant += worker.relevant_elsewhere;
+        }
+        progress
+    }
+
+    /// Pages that it could not use would be missed by the other workers.
+    fn pages_wanted(&self) -> u64 {
+        let can_go_on = (0..self.hosts.len())
+            .any(|host| self.has_work(host) && !self.budget.is_full(self.hosts[host].site));
+        let most = self.settings.connections.saturating_mul(4);
+        (self.open_urls + usize::from(can_go_on) * self.queue.len().clamp(1, most)) as u64
+    }
+
+    /// Whether another worker has ended with links left, which says more than that this one has none.
+    pub(super) fn others_left_links(&mut self, ending: Ending) -> Result<bool, Error> {
+        if self.worker.is_none() || ending != Ending::Exhausted {
+            return Ok(false);
+        }
+        let stored = read_note(&mut *self.store, ENDING_NOTE)?;
+        Ok(matches!(
+            stored,
+            Some(Ending::HostsUnavailable | Ending::SiteLimit)
+        ))
     }
 
     pub(super) fn leave(&mut self, is_idle: bool) -> Result<(), Error> {
@@ -113,6 +154,20 @@ impl Engine<'_> {
         }
     }
 
+    /// A parent on another worker's host would otherwise be dropped when the row is next written.
+    fn meet_parent(&mut self, found: &Discovery) {
+        if let Some(parent) = &found.parent
+            && authority_of(parent) != found.host()
+            && self.urls.find(parent).is_none()
+        {
+            let depth = found.depth.saturating_sub(1);
+            self.urls.add(
+                parent,
+                Entry::new(Source::Link, None, depth, Trail::default()),
+            );
+        }
+    }
+
     fn take_over(&mut self, handover: Handover) -> Result<(), Error> {
         for name in &handover.lost {
             self.hosts
@@ -123,7 +178,10 @@ impl Engine<'_> {
         let mut found: Vec<_> = handover
             .discoveries
             .into_iter()
-            .filter_map(|discovery| self.load_discovery(discovery))
+            .filter_map(|discovery| {
+                self.meet_parent(&discovery);
+                self.load_discovery(discovery)
+            })
             .collect();
         handover
             .records

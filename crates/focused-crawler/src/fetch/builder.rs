@@ -11,6 +11,7 @@ use super::body::Limits;
 use super::guard::{Resolver, SystemResolver};
 use super::http::{Credentials, HttpFetcher, Settings};
 use crate::Error;
+use crate::tls::Trust;
 
 /// Builds an [`HttpFetcher`].
 #[derive(Clone)]
@@ -22,6 +23,7 @@ pub struct HttpFetcherBuilder {
     headers: Vec<(Option<Origin>, String, String)>,
     logins: Vec<(Origin, String, String)>,
     proxy: Option<String>,
+    root_certificates: Option<Vec<u8>>,
     resolver: Arc<dyn Resolver>,
 }
 
@@ -37,6 +39,7 @@ impl HttpFetcherBuilder {
             headers: Vec::new(),
             logins: Vec::new(),
             proxy: None,
+            root_certificates: None,
             resolver: Arc::new(SystemResolver),
         }
     }
@@ -102,6 +105,12 @@ impl HttpFetcherBuilder {
         self
     }
 
+    /// Trusts only the certificate authorities in this PEM text, in place of the system's.
+    pub fn root_certificates(mut self, pem: impl Into<Vec<u8>>) -> Self {
+        self.root_certificates = Some(pem.into());
+        self
+    }
+
     /// Resolves names in place of the system.
     pub fn resolver(mut self, resolver: impl Resolver + 'static) -> Self {
         self.resolver = Arc::new(resolver);
@@ -112,8 +121,8 @@ impl HttpFetcherBuilder {
     ///
     /// # Errors
     ///
-    /// If a header, the user agent or the proxy is malformed, or the timeout is zero. No message
-    /// quotes a header's value or the proxy.
+    /// If a header, the user agent, the proxy or a certificate is malformed, or the timeout is zero.
+    /// No message quotes a header's value or the proxy.
     pub fn build(self) -> Result<HttpFetcher, Error> {
         if self.timeout.is_zero() {
             return Err(Error::setting("timeout", "it must be above 0"));
@@ -154,12 +163,17 @@ impl HttpFetcherBuilder {
             origins.entry(origin).or_default().login = Some((user, password));
         }
         let proxy = self.proxy.as_deref().map(parse_proxy).transpose()?;
+        let trust = self
+            .root_certificates
+            .map_or(Ok(Trust::System), |pem| Trust::from_pem(&pem))
+            .map_err(|problem| Error::setting("root certificates", problem))?;
         Ok(HttpFetcher::with(Settings {
             timeout: self.timeout,
             limits: self.limits,
             common,
             origins,
             proxy,
+            trust,
             resolver: self.resolver,
         }))
     }

@@ -9,7 +9,6 @@ use foldhash::{HashMap, HashSet};
 use reqwest::Client;
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
-use rustls_platform_verifier::BuilderVerifierExt;
 use url::{Host, Origin, Url};
 
 use super::body::{self, Limits};
@@ -17,6 +16,7 @@ use super::guard::{Guard, Resolver};
 use super::{FetchError, Fetcher, Headers, HttpFetcherBuilder, Reach, Request, Response};
 use crate::BoxFuture;
 use crate::normalize::authority;
+use crate::tls::Trust;
 
 /// Idle connections are open files, and a wide crawl would run out of those. So all are closed once
 /// this many hosts have been asked.
@@ -52,6 +52,7 @@ pub(super) struct Settings {
     pub common: HeaderMap,
     pub origins: HashMap<Origin, Credentials>,
     pub proxy: Option<Url>,
+    pub trust: Trust,
     pub resolver: Arc<dyn Resolver>,
 }
 
@@ -201,8 +202,11 @@ impl Shared {
         let failed = |error| FetchError::Other(format!("cannot set up TLS: {error}"));
         let tls = match tls.entry(needs_tls) {
             Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) if needs_tls => place
+                .insert(tls_settings(&self.settings.trust).map_err(failed)?)
+                .clone(),
             Entry::Vacant(place) => place
-                .insert(tls_settings(needs_tls).map_err(failed)?)
+                .insert(tls_settings(&Trust::nobody()).map_err(failed)?)
                 .clone(),
         };
         let mut builder = Client::builder()
@@ -233,20 +237,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn tls_settings(trusts_system: bool) -> Result<rustls::ClientConfig, rustls::Error> {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but the alternative takes minutes to compile"
-    )]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()?;
-    let builder = if trusts_system {
-        builder.with_platform_verifier()?
-    } else {
-        builder.with_root_certificates(rustls::RootCertStore::empty())
-    };
-    let mut settings = builder.with_no_client_auth();
+fn tls_settings(trust: &Trust) -> Result<rustls::ClientConfig, rustls::Error> {
+    let mut settings = trust.client_settings()?;
     settings.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
     Ok(settings)
 }

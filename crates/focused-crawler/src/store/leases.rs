@@ -55,23 +55,30 @@ pub struct Handover {
     pub records: Vec<Record>,
     /// How many records of the whole crawl [count as pages](super::Outcome::counts_as_page).
     pub pages: u64,
+    /// How many records of the whole crawl [are relevant](Record::is_relevant).
+    pub relevant: u64,
     /// Under a page limit: as many of the wanted pages as are left beside `pages` and what the other
     /// live workers were last allowed.
     pub pages_allowed: u64,
     /// Whether another live worker wanted hosts at its last report.
     pub others_want_hosts: bool,
-    /// Whether no host is free, and every live worker is idle with no discovery waiting for it.
+    /// Whether no host is free, and every live worker is idle, with no discovery waiting for it and
+    /// no page allowed.
     pub is_over: bool,
 }
 
 impl Discovery {
     /// Whether this discovery of a URL is a better way to it than an earlier one.
     pub fn improves_on(&self, earlier: &Self) -> bool {
-        self.skip.is_none()
-            && match earlier.skip {
-                None => self.depth < earlier.depth,
-                Some(Skip::Robots | Skip::PrivateAddress) => false,
-                Some(_) => true,
-            }
+        self.skip.is_none() && i64::from(self.depth) < earlier.depth_to_beat()
+    }
+
+    /// The depth below which an unskipped discovery improves on this one.
+    pub(super) fn depth_to_beat(&self) -> i64 {
+        match self.skip {
+            None => self.depth.into(),
+            Some(Skip::Robots | Skip::PrivateAddress) => 0,
+            Some(_) => i64::MAX,
+        }
     }
 }

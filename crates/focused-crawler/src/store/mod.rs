@@ -4,10 +4,20 @@
 //! A [`Record`] says what came of a visit, with the page and all that the link policy learned from
 //! it. Notes are small texts by key, such as a host's back-off. The frontier is the queued
 //! discoveries that have no record.
+//!
+//! | store | feature | for |
+//! |---|---|---|
+//! | [`MemoryStore`] | | a crawl that ends with its process |
+//! | `SqliteStore` | `sqlite` | a crawl on one machine, which can be resumed |
+//! | `PostgresStore` | `postgres` | several workers on one crawl |
 
 mod leases;
 mod memory;
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+mod packed;
 mod pages;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod rows;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -17,6 +27,8 @@ use std::ops::ControlFlow;
 pub use leases::{Handover, Leases, Report};
 pub use memory::MemoryStore;
 pub use pages::{extract_anew, sorted_urls};
+#[cfg(feature = "postgres")]
+pub use postgres::PostgresStore;
 pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
 pub(crate) use rows::{Trail, now_millis};
 #[cfg(feature = "sqlite")]

@@ -1,16 +1,13 @@
 //! A crawl in a folder: one SQLite database, and a lock.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use flate2::Compression;
-use flate2::read::DeflateDecoder;
-use flate2::write::DeflateEncoder;
 use rusqlite::{Connection, OpenFlags, Row, params};
 
+use super::packed::{Fallible, Packer, columns, unpack};
 use super::{Batch, Detail, Discovery, Record, Store};
 use crate::Error;
 
@@ -19,8 +16,6 @@ const LOCK: &str = "crawl.lock";
 /// "evof", by which the file is told from other databases.
 const APPLICATION_ID: u32 = 0x6576_6f66;
 const VERSION: u32 = 1;
-/// A damaged file must not unpack into all of memory.
-const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 
 /// Discoveries are only appended and have no index, so a commit costs the same however many there are.
 const SCHEMA: &str = "
@@ -34,15 +29,12 @@ const WRITER_SETTINGS: &str = "
     PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
     PRAGMA cache_size = -24000; PRAGMA wal_autocheckpoint = 8000";
 
-type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
 /// Keeps a crawl in `crawl.sqlite` in a folder. A commit survives the death of the process.
 #[derive(Debug)]
 pub struct SqliteStore {
     connection: Connection,
     folder: PathBuf,
-    /// Made at the first commit and reused: making one costs more than packing a page.
-    packer: Option<DeflateEncoder<Vec<u8>>>,
+    packer: Packer,
     /// The system releases it when the process ends, however that happens.
     _lock: Option<File>,
 }
@@ -127,7 +119,7 @@ impl SqliteStore {
         Ok(Self {
             connection,
             folder: folder.to_owned(),
-            packer: None,
+            packer: Packer::default(),
             _lock: lock,
         })
     }
@@ -165,14 +157,6 @@ impl SqliteStore {
     }
 
     fn write(&mut self, batch: Batch) -> Fallible<()> {
-        let packer = self
-            .packer
-            .get_or_insert_with(|| DeflateEncoder::new(Vec::new(), Compression::fast()));
-        let mut pack = |bytes: &[u8]| {
-            packer
-                .write_all(bytes)
-                .and_then(|()| packer.reset(Vec::new()))
-        };
         let transaction = self.connection.transaction()?;
         {
             let mut insert = transaction.prepare_cached("INSERT INTO discoveries VALUES (?1)")?;
@@ -184,16 +168,8 @@ impl SqliteStore {
                  ON CONFLICT (url) DO UPDATE SET record = ?2, links = ?3, body = ?4",
             )?;
             for mut record in batch.records {
-                let links = pack(&serde_json::to_vec(&std::mem::take(
-                    &mut record.visit.links,
-                ))?)?;
-                let body = record.visit.body.as_deref().map(&mut pack).transpose()?;
-                insert.execute(params![
-                    record.url,
-                    serde_json::to_string(&record)?,
-                    links,
-                    body
-                ])?;
+                let row = self.packer.pack(&mut record)?;
+                insert.execute(params![record.url, row.record, row.links, row.body])?;
             }
             let mut insert =
                 transaction.prepare_cached("INSERT OR REPLACE INTO notes VALUES (?1, ?2)")?;
@@ -284,29 +260,10 @@ impl Store for SqliteStore {
     }
 }
 
-fn columns(detail: Detail) -> &'static str {
-    match detail {
-        Detail::Summary => "record, NULL, NULL",
-        Detail::Links => "record, links, NULL",
-        Detail::Full => "record, links, body",
-    }
-}
-
 fn read_record(row: &Row<'_>) -> Fallible<Record> {
-    let unpack = |column: usize| -> Fallible<Option<Vec<u8>>> {
-        let Some(packed) = row.get_ref(column)?.as_blob_or_null()? else {
-            return Ok(None);
-        };
-        let mut bytes = Vec::new();
-        DeflateDecoder::new(packed)
-            .take(MAX_UNPACKED_BYTES)
-            .read_to_end(&mut bytes)?;
-        Ok(Some(bytes))
-    };
-    let mut record: Record = serde_json::from_str(row.get_ref(0)?.as_str()?)?;
-    if let Some(links) = unpack(1)? {
-        record.visit.links = serde_json::from_slice(&links)?;
-    }
-    record.visit.body = unpack(2)?.map(Into::into);
-    Ok(record)
+    unpack(
+        row.get_ref(0)?.as_str()?,
+        row.get_ref(1)?.as_blob_or_null()?,
+        row.get_ref(2)?.as_blob_or_null()?,
+    )
 }

@@ -16,7 +16,9 @@ type Case = fn(&dyn Fn() -> Box<dyn Store>);
 
 /// `open` gives one and the same crawl each time; every case starts from a new `place`.
 fn suite<P, S: Store + 'static>(place: impl Fn() -> P, open: impl Fn(&P) -> S) {
-    let cases: [Case; 4] = [
+    let cases: [Case; 6] = [
+        nul_bytes_and_very_long_urls_are_kept,
+        long_scans_keep_the_order_of_arrival,
         rows_come_back_as_they_went_in,
         later_commits_replace_earlier_ones,
         scans_stop_when_told,
@@ -33,7 +35,17 @@ fn memory() {
     suite(MemoryStore::new, MemoryStore::clone);
 }
 
-fn page(address: &str, title: &str) -> Record {
+#[cfg(feature = "postgres")]
+#[test]
+fn postgres() {
+    use crate::postgres::Schema;
+
+    if Schema::new().is_some() {
+        suite(|| Schema::new().unwrap(), Schema::open);
+    }
+}
+
+pub fn page(address: &str, title: &str) -> Record {
     let mut visit = Visit::default();
     (visit.status, visit.title, visit.body) =
         (200, title.to_owned(), Some(vec![0, 159, 255].into()));
@@ -41,7 +53,7 @@ fn page(address: &str, title: &str) -> Record {
     Record::new(address, Outcome::Page, visit)
 }
 
-fn batch(records: Vec<Record>, notes: &[(&str, &str)]) -> Batch {
+pub fn batch(records: Vec<Record>, notes: &[(&str, &str)]) -> Batch {
     let mut batch = Batch::default();
     batch.discoveries = records
         .iter()
@@ -99,6 +111,34 @@ fn rows_come_back_as_they_went_in(open: &dyn Fn() -> Box<dyn Store>) {
             .unwrap()
             .is_none()
     );
+}
+
+fn nul_bytes_and_very_long_urls_are_kept(open: &dyn Fn() -> Box<dyn Store>) {
+    // Digits that hardly compress, as an index would otherwise shrink them to fit.
+    let noise: String = (1..3000_u64)
+        .map(|n| n.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_string())
+        .collect();
+    let address = format!("http://{noise}.test/{noise}");
+    let key = format!("\0{noise}");
+    let mut store = open();
+    store
+        .commit(batch(vec![page(&address, "\0")], &[(&key, "a\0b")]))
+        .unwrap();
+    let record = store.record(&address, Detail::Full).unwrap().unwrap();
+    assert_eq!((record.url, &*record.visit.title), (address, "\0"));
+    assert_eq!(store.note(&key).unwrap().as_deref(), Some("a\0b"));
+    assert_eq!(store.notes("\0").unwrap(), [(key, "a\0b".to_owned())]);
+}
+
+fn long_scans_keep_the_order_of_arrival(open: &dyn Fn() -> Box<dyn Store>) {
+    let addresses = Vec::from_iter((0..150).map(|n| format!("http://a.test/{n}")));
+    let mut store = open();
+    for chunk in addresses.chunks(100) {
+        let pages = chunk.iter().map(|address| page(address, ""));
+        store.commit(batch(pages.collect(), &[])).unwrap();
+    }
+    let found = records(&mut store).into_iter().map(|record| record.url);
+    assert_eq!(Vec::from_iter(found), addresses);
 }
 
 fn later_commits_replace_earlier_ones(open: &dyn Fn() -> Box<dyn Store>) {

@@ -1,183 +1,16 @@
-//! Several workers on one crawl, through the plainest store that keeps the contract of `Leases`.
+//! Several workers on one crawl: one suite for every shared store.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use focused_crawler::store::{Batch, Detail, Discovery, Handover, Leases, MemoryStore, Report};
-use focused_crawler::{CrawlerBuilder, Ending, Error, Record, Store, Summary};
+use focused_crawler::status::Status;
+use focused_crawler::store::{Batch, Detail, Discovery, Leases};
+use focused_crawler::{CrawlerBuilder, Ending, Error, Record, Store, Summary, Target};
 
+use crate::board::Member;
 use crate::server::{Reply, Server};
 use crate::support::{quick, records};
-
-const LEASE: Duration = Duration::from_secs(2);
-
-#[derive(Default)]
-struct Board {
-    store: MemoryStore,
-    latest: BTreeMap<String, Discovery>,
-    holders: BTreeMap<String, usize>,
-    /// Hosts that an idle worker left.
-    resting: BTreeSet<String>,
-    workers: BTreeMap<usize, Seat>,
-}
-
-#[derive(Default)]
-struct Seat {
-    report: Report,
-    seen: Option<Instant>,
-    allowed: u64,
-    mail: Vec<Discovery>,
-    lost: Vec<String>,
-}
-
-struct Member {
-    board: Arc<Mutex<Board>>,
-    store: MemoryStore,
-    id: usize,
-    /// After this many records it fails, and leaves without a word.
-    life: usize,
-}
-
-impl Seat {
-    fn is_live(&self) -> bool {
-        !self.report.is_leaving && self.seen.is_some_and(|seen| seen.elapsed() < LEASE)
-    }
-}
-
-impl Store for Member {
-    fn commit(&mut self, mut batch: Batch) -> Result<(), Error> {
-        self.life = self
-            .life
-            .checked_sub(batch.records.len())
-            .ok_or_else(|| Error::store("board", "died"))?;
-        let board = &mut *self.board.lock().unwrap();
-        batch.discoveries.retain(|found| {
-            let holder = board.holders.get(found.host());
-            let counts = holder == Some(&self.id)
-                || board
-                    .latest
-                    .get(&found.url)
-                    .is_none_or(|earlier| found.improves_on(earlier));
-            if counts {
-                board.latest.insert(found.url.clone(), found.clone());
-                board.resting.remove(found.host());
-                if let Some(holder) = holder.filter(|&&holder| holder != self.id) {
-                    board
-                        .workers
-                        .get_mut(holder)
-                        .unwrap()
-                        .mail
-                        .push(found.clone());
-                }
-            }
-            counts
-        });
-        self.store.commit(batch)
-    }
-
-    fn notes(&mut self, prefix: &str) -> Result<Vec<(String, String)>, Error> {
-        self.store.notes(prefix)
-    }
-
-    fn discoveries(
-        &mut self,
-        each: &mut dyn FnMut(Discovery) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
-        self.store.discoveries(each)
-    }
-
-    fn records(
-        &mut self,
-        detail: Detail,
-        each: &mut dyn FnMut(Record) -> ControlFlow<()>,
-    ) -> Result<(), Error> {
-        self.store.records(detail, each)
-    }
-
-    fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
-        self.store.record(url, detail)
-    }
-
-    fn leases(&mut self) -> Option<&mut dyn Leases> {
-        Some(self)
-    }
-}
-
-impl Leases for Member {
-    fn exchange(&mut self, report: &Report) -> Result<Handover, Error> {
-        let Board {
-            latest,
-            holders,
-            resting,
-            workers,
-            ..
-        } = &mut *self.board.lock().unwrap();
-        let seat = workers.entry(self.id).or_default();
-        (seat.report, seat.seen) = (report.clone(), Some(Instant::now()));
-        holders.retain(|host, holder| {
-            let seat = workers.get_mut(holder).unwrap();
-            if !seat.is_live() {
-                seat.lost.push(host.clone());
-                resting
-                    .extend((seat.report.is_leaving && seat.report.is_idle).then(|| host.clone()));
-            }
-            seat.is_live() && !(*holder == self.id && report.released.contains(host))
-        });
-
-        let mut handover = Handover::default();
-        let hosts = latest
-            .values()
-            .filter(|found| found.skip.is_none())
-            .map(Discovery::host);
-        let free: BTreeSet<&str> = hosts
-            .filter(|host| !holders.contains_key(*host) && !resting.contains(*host))
-            .collect();
-        handover.gained = free
-            .iter()
-            .take(report.hosts_wanted)
-            .map(|&host| host.to_owned())
-            .collect();
-        holders.extend(handover.gained.iter().map(|host| (host.clone(), self.id)));
-        let is_gained = |host: &str| handover.gained.iter().any(|gained| gained == host);
-        let all_records = records(&mut self.store);
-        handover.pages = all_records
-            .iter()
-            .filter(|record| record.outcome.counts_as_page())
-            .count() as u64;
-        handover.records = all_records
-            .into_iter()
-            .filter(|record| is_gained(record.host()))
-            .collect();
-        handover.discoveries = latest
-            .values()
-            .filter(|found| is_gained(found.host()))
-            .cloned()
-            .collect();
-
-        let others = || {
-            workers
-                .iter()
-                .filter(|(id, seat)| **id != self.id && seat.is_live())
-                .map(|(_, seat)| seat)
-        };
-        let taken = handover.pages + others().map(|seat| seat.allowed).sum::<u64>();
-        handover.pages_allowed = report
-            .pages_wanted
-            .min(report.max_pages.unwrap_or(0).saturating_sub(taken));
-        handover.others_want_hosts = others().any(|seat| seat.report.hosts_wanted > 0);
-        handover.is_over = free.is_empty()
-            && report.is_idle
-            && others().all(|seat| seat.report.is_idle && seat.mail.is_empty());
-        let seat = workers.get_mut(&self.id).unwrap();
-        seat.allowed = handover.pages_allowed;
-        seat.report.is_idle &= handover.gained.is_empty() && seat.mail.is_empty();
-        handover.discoveries.append(&mut seat.mail);
-        handover.lost = std::mem::take(&mut seat.lost);
-        Ok(handover)
-    }
-}
 
 const HOSTS: usize = 6;
 const PAGES: usize = 8;
@@ -206,54 +39,79 @@ fn ring() -> Vec<Server> {
     servers
 }
 
-fn work(
-    servers: &[Server],
-    lives: [usize; 3],
-    tune: fn(CrawlerBuilder) -> CrawlerBuilder,
-) -> (usize, Vec<Result<Summary, Error>>) {
-    let board = Arc::new(Mutex::new(Board::default()));
-    let mut store = board.lock().unwrap().store.clone();
-    let start = |(id, life)| {
-        let member = Member {
-            board: Arc::clone(&board),
-            store: store.clone(),
-            id,
-            life,
-        };
-        let builder = quick(servers.iter().map(|server| server.url("/")))
-            .delay(DELAY)
-            .connections(2);
-        tune(builder)
-            .store(member)
-            .build()
-            .unwrap()
-            .start()
-            .unwrap()
-    };
-    let crawls: Vec<_> = lives.into_iter().enumerate().map(start).collect();
-    let summaries = std::thread::scope(|scope| {
-        let waits: Vec<_> = crawls
-            .into_iter()
-            .map(|crawl| scope.spawn(|| crawl.wait()))
-            .collect();
-        waits.into_iter().map(|wait| wait.join().unwrap()).collect()
-    });
-    (records(&mut store).len(), summaries)
+/// Gives another way into one and the same crawl each time.
+type Open<'a> = &'a dyn Fn() -> Box<dyn Store>;
+
+/// A store that fails after so many records, so that its worker leaves without a word.
+struct Mortal {
+    store: Box<dyn Store>,
+    life: usize,
 }
 
-#[test]
-fn workers_share_the_hosts_and_fetch_each_page_once_within_the_delay() {
-    let servers = ring();
-    let (pages, summaries) = work(&servers, [usize::MAX; 3], |builder| builder);
-    assert_eq!(pages, HOSTS * PAGES);
-    assert!(
-        summaries
-            .iter()
-            .filter(|summary| summary.as_ref().unwrap().progress().requests > 0)
-            .count()
-            > 1
-    );
-    for server in &servers {
+impl Store for Mortal {
+    fn commit(&mut self, batch: Batch) -> Result<(), Error> {
+        let left = self.life.checked_sub(batch.records.len());
+        self.life = left.ok_or_else(|| Error::store("a test", "died"))?;
+        self.store.commit(batch)
+    }
+
+    fn notes(&mut self, prefix: &str) -> Result<Vec<(String, String)>, Error> {
+        self.store.notes(prefix)
+    }
+
+    fn discoveries(
+        &mut self,
+        each: &mut dyn FnMut(Discovery) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        self.store.discoveries(each)
+    }
+
+    fn records(
+        &mut self,
+        detail: Detail,
+        each: &mut dyn FnMut(Record) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        self.store.records(detail, each)
+    }
+
+    fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
+        self.store.record(url, detail)
+    }
+
+    fn leases(&mut self) -> Option<&mut dyn Leases> {
+        self.store.leases()
+    }
+}
+
+const IMMORTAL: [usize; 3] = [usize::MAX; 3];
+
+fn work(
+    open: Open<'_>,
+    servers: &[Server],
+    lives: [usize; 3],
+    tune: impl Fn(CrawlerBuilder) -> CrawlerBuilder,
+) -> (usize, [Result<Summary, Error>; 3]) {
+    let crawlers = lives.map(|life| {
+        let builder = quick(servers.iter().map(|server| server.url("/")));
+        let store = Mortal {
+            store: open(),
+            life,
+        };
+        tune(builder.delay(DELAY).connections(2))
+            .store(store)
+            .build()
+            .unwrap()
+    });
+    let summaries = std::thread::scope(|scope| {
+        crawlers
+            .map(|crawler| scope.spawn(|| crawler.run()))
+            .map(|worker| worker.join().unwrap())
+    });
+    (records(&mut open()).len(), summaries)
+}
+
+fn assert_polite_and_complete(servers: &[Server]) {
+    for server in servers {
         assert_eq!(server.paths().len(), PAGES);
         assert!(
             server
@@ -264,21 +122,79 @@ fn workers_share_the_hosts_and_fetch_each_page_once_within_the_delay() {
     }
 }
 
-#[test]
-fn a_dead_workers_hosts_go_to_the_others() {
-    assert_eq!(
-        work(&ring(), [3, usize::MAX, usize::MAX], |builder| builder).0,
-        HOSTS * PAGES
-    );
+fn workers_share_the_hosts_and_fetch_each_page_once_within_the_delay(open: Open<'_>) {
+    let servers = ring();
+    let (pages, summaries) = work(open, &servers, IMMORTAL, |builder| builder);
+    assert_eq!(pages, HOSTS * PAGES);
+    let counts = summaries.map(|summary| summary.unwrap().progress());
+    assert!(counts.iter().filter(|counts| counts.requests > 0).count() > 1);
+    assert!(counts.iter().any(|counts| counts.pages == pages as u64));
+    assert_polite_and_complete(&servers);
 }
 
-#[test]
-fn the_page_limit_holds_for_all_workers_together() {
-    let (pages, summaries) = work(&ring(), [usize::MAX; 3], |builder| builder.max_pages(20));
+fn a_dead_workers_hosts_go_to_the_others(open: Open<'_>) {
+    let (pages, summaries) = work(open, &ring(), [3, 3, usize::MAX], |builder| builder);
+    assert!(summaries.iter().any(Result::is_err));
+    assert_eq!(pages, HOSTS * PAGES);
+}
+
+fn the_page_limit_holds_for_all_workers_and_may_be_raised(open: Open<'_>) {
+    let servers = ring();
+    let (pages, summaries) = work(open, &servers, IMMORTAL, |builder| builder.max_pages(20));
     assert_eq!(pages, 20);
     assert!(
         summaries
-            .into_iter()
-            .any(|summary| summary.unwrap().ending() == Ending::PageLimit)
+            .map(|summary| summary.unwrap().ending())
+            .contains(&Ending::PageLimit)
+    );
+    assert_eq!(
+        work(open, &servers, IMMORTAL, |builder| builder).0,
+        HOSTS * PAGES
+    );
+    assert_polite_and_complete(&servers);
+}
+
+fn pages_that_a_full_site_cannot_use_go_to_other_workers(open: Open<'_>) {
+    let limits = |builder: CrawlerBuilder| builder.max_pages(23).max_pages_per_site(4);
+    assert_eq!(work(open, &ring(), IMMORTAL, limits).0, 23);
+}
+
+fn a_target_counts_the_pages_of_all_workers(open: Open<'_>) {
+    let slowly = |builder: CrawlerBuilder| builder.delay(15 * DELAY).target(Target::Pages(18));
+    let (pages, _) = work(open, &ring(), IMMORTAL, slowly);
+    assert!((18..HOSTS * PAGES).contains(&pages), "{pages}");
+    assert_eq!(
+        Status::read(&mut open()).unwrap().ending,
+        Some(Ending::TargetMet)
     );
 }
+
+macro_rules! suite {
+    ($($case:ident),*) => {
+        mod on_a_board {
+            $(#[test]
+            fn $case() {
+                let board = Default::default();
+                super::$case(&|| Box::new(super::Member::join(&board)));
+            })*
+        }
+
+        #[cfg(feature = "postgres")]
+        mod in_postgres {
+            $(#[test]
+            fn $case() {
+                if let Some(schema) = crate::postgres::Schema::new() {
+                    super::$case(&|| Box::new(schema.open()));
+                }
+            })*
+        }
+    };
+}
+
+suite!(
+    workers_share_the_hosts_and_fetch_each_page_once_within_the_delay,
+    a_dead_workers_hosts_go_to_the_others,
+    the_page_limit_holds_for_all_workers_and_may_be_raised,
+    pages_that_a_full_site_cannot_use_go_to_other_workers,
+    a_target_counts_the_pages_of_all_workers
+);
