@@ -8,6 +8,7 @@ use std::fmt::Display;
 pub enum Error {
     /// A setting is malformed, impossible or beyond a limit.
     #[error("{name}: {problem}")]
+    #[non_exhaustive]
     Setting {
         /// The setting.
         name: &'static str,
@@ -22,12 +23,14 @@ pub enum Error {
     Crawl(#[from] focused_crawler::Error),
     /// An agent refused the token.
     #[error("the agent at {agent} refused the token; give the one that it was started with")]
+    #[non_exhaustive]
     WrongToken {
         /// The agent's address.
         agent: String,
     },
     /// What answers at an agent's address speaks another version of the protocol, or is no agent.
     #[error("protocol mismatch with {agent}: {problem}")]
+    #[non_exhaustive]
     Protocol {
         /// The agent's address.
         agent: String,
@@ -36,6 +39,7 @@ pub enum Error {
     },
     /// An agent serves another site than the one it was named for.
     #[error("the agent at {agent} serves {serves}, not {wanted}")]
+    #[non_exhaustive]
     WrongSite {
         /// The agent's address.
         agent: String,
@@ -46,6 +50,7 @@ pub enum Error {
     },
     /// A socket, a file or a thread could not be had.
     #[error("cannot {action}")]
+    #[non_exhaustive]
     Io {
         /// What was tried.
         action: String,

@@ -60,3 +60,7 @@ pub use sim::{
 pub use sites::Sites;
 pub use topic::Topic;
 pub use units::{Bytes, Rate, Share};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -17,6 +17,8 @@ pub fn is_stdin(path: &Path) -> bool {
 pub fn name(path: &Path) -> String {
     if is_stdin(path) {
         "standard input".to_owned()
+    } else if crate::stored::is_database(path) {
+        "the database".to_owned()
     } else {
         path.display().to_string()
     }

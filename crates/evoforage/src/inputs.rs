@@ -45,7 +45,10 @@ pub fn for_each_on<T: Send>(
     work: impl Fn(Input) -> T + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
-    for path in paths.iter().filter(|path| !files::is_stdin(path)) {
+    for path in paths
+        .iter()
+        .filter(|path| !files::is_stdin(path) && !stored::is_crawl(path))
+    {
         fs::metadata(path).with_context(|| format!("cannot read {}", files::name(path)))?;
     }
     let pool = rayon::ThreadPoolBuilder::new()

@@ -17,10 +17,8 @@ pub enum Place<'a> {
 impl<'a> Place<'a> {
     /// `store` is the value of `--store`, which goes before the folder.
     pub fn new(folder: &'a Path, store: Option<&'a str>) -> Self {
-        let is_url =
-            |text: &&str| text.starts_with("postgres://") || text.starts_with("postgresql://");
         store
-            .or(folder.to_str().filter(is_url))
+            .or(folder.to_str().filter(|_| is_database(folder)))
             .map_or(Self::Folder(folder), Self::Database)
     }
 
@@ -55,8 +53,11 @@ pub fn read(path: &Path) -> Result<Box<dyn Store>> {
 }
 
 pub fn is_crawl(path: &Path) -> bool {
-    match Place::new(path, None) {
-        Place::Folder(folder) => SqliteStore::exists(folder),
-        Place::Database(_) => true,
-    }
+    is_database(path) || SqliteStore::exists(path)
+}
+
+/// Whether it is a database's URL, which no message may quote.
+pub fn is_database(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    text.starts_with("postgres://") || text.starts_with("postgresql://")
 }

@@ -53,7 +53,11 @@ impl Crawl {
         self.results.recv().await
     }
 
-    /// The results, for code that is not async. Within a Tokio task, it panics.
+    /// The results, for code that is not async.
+    ///
+    /// # Panics
+    ///
+    /// Within a Tokio task, which must not block. Use [`next_record`](Self::next_record) there.
     pub fn blocking_iter(&mut self) -> impl Iterator<Item = Record> {
         std::iter::from_fn(|| self.results.blocking_recv())
     }

@@ -10,6 +10,7 @@ pub enum Error {
     Seed(String),
     /// A setting is out of range or malformed.
     #[error("{name}: {problem}")]
+    #[non_exhaustive]
     Setting {
         /// The setting.
         name: &'static str,
@@ -24,6 +25,7 @@ pub enum Error {
     NoCrawl(String),
     /// The store was written by a newer version.
     #[error("the crawl in {place} has format version {found}, which needs a newer evoforage")]
+    #[non_exhaustive]
     NewerFormat {
         /// The store's folder or address.
         place: String,
@@ -35,6 +37,7 @@ pub enum Error {
         "this crawl was begun with {stored}, not {given}; \
          resume it with the same one, or begin a new crawl elsewhere"
     )]
+    #[non_exhaustive]
     DifferentRelevance {
         /// What judged the stored pages.
         stored: String,
@@ -43,6 +46,7 @@ pub enum Error {
     },
     /// The store could not be read or written. What it had accepted before is safe.
     #[error("cannot use the crawl in {place}")]
+    #[non_exhaustive]
     Store {
         /// The store's folder or address, without credentials.
         place: String,

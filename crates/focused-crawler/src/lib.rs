@@ -81,6 +81,7 @@ pub use crawl::{Crawl, Ending, Monitor, Progress, SeedFailure, Summary};
 pub use error::Error;
 pub use fetch::{Fetcher, HttpFetcher};
 pub use normalize::normalize;
+pub use page_features::Page;
 pub use policy::LinkPolicy;
 pub use probe::Probing;
 pub use robots::Robots;
@@ -92,7 +93,7 @@ pub use topic::Keywords;
 pub use topic::ModelTopic;
 pub use url::Url;
 pub use visit::{Extractor, LocalVisitor, Relevance, Verdict, Visitor};
-pub use word_filter::{Stage, WordFilter};
+pub use word_filter::{FilterStage, WordFilter};
 
 /// What the asynchronous methods of [`Fetcher`] and [`Visitor`] return: `Box::pin(async { … })`.
 pub type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
@@ -103,3 +104,7 @@ pub const USER_AGENT: &str = concat!(
     env!("CARGO_PKG_VERSION"),
     " (focused crawler)"
 );
+
+#[cfg(all(doctest, feature = "sqlite"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -34,6 +34,8 @@
 //! ```
 
 mod agent;
+#[cfg(test)]
+mod damage;
 mod names;
 mod protocol;
 mod remote;

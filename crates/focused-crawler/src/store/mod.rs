@@ -38,6 +38,10 @@ use crate::Error;
 pub use crate::traps::Trap;
 
 /// Keeps a crawl. The crawl calls it from a thread of its own, where it may block.
+///
+/// A store of your own should keep [`Discovery`] and [`Record`] in their serde forms, which hold
+/// private fields too and stay readable by later versions. A record's form leaves out its
+/// [body](crate::visit::Visit::body), so keep that beside it.
 pub trait Store: Send {
     /// Keeps all of a batch, or none of it.
     ///

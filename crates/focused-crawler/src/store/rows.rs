@@ -9,6 +9,9 @@ use crate::fetch::{FetchError, Reach};
 use crate::traps::Trap;
 use crate::visit::{Verdict, Visit, is_default};
 
+/// The end of the year 9999. A damaged row may hold a later time, which no date can show.
+const LAST_MILLIS: u64 = 253_402_300_799_999;
+
 /// How a URL was found, and whether it was queued.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -214,7 +217,7 @@ impl Record {
 
     /// When it was last fetched, or found unchanged.
     pub fn fetched_at(&self) -> SystemTime {
-        SystemTime::UNIX_EPOCH + Duration::from_millis(self.fetched_at)
+        SystemTime::UNIX_EPOCH + Duration::from_millis(self.fetched_at.min(LAST_MILLIS))
     }
 
     /// The URL's host, with its port if it names one.

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-pub use stages::Stage;
+pub use stages::FilterStage;
 
 use crate::UrlFilter;
 

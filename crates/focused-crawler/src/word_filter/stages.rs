@@ -24,12 +24,12 @@ const URL_STAGES: [&str; 6] = [
 
 /// One stage of a filtered crawl, from [`WordFilter::stages`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Stage {
+pub struct FilterStage {
     name: &'static str,
     left: u64,
 }
 
-impl Stage {
+impl FilterStage {
     /// What the URLs that pass it have in common.
     pub fn name(self) -> &'static str {
         self.name
@@ -48,7 +48,7 @@ impl WordFilter {
     /// # Errors
     ///
     /// If the store cannot be read.
-    pub fn stages(&self, store: &mut dyn Store) -> Result<Vec<Stage>, Error> {
+    pub fn stages(&self, store: &mut dyn Store) -> Result<Vec<FilterStage>, Error> {
         // By hash, as a million URLs would fill much memory.
         let mut urls = HashMap::<u128, (usize, bool)>::default();
         store.discoveries(&mut |found| {
@@ -99,7 +99,9 @@ impl WordFilter {
             ("fetched and classified", classified),
             ("relevant", relevant),
         ]);
-        Ok(stages.map(|(name, left)| Stage { name, left }).collect())
+        Ok(stages
+            .map(|(name, left)| FilterStage { name, left })
+            .collect())
     }
 }
 

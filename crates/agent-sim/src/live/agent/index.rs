@@ -96,3 +96,28 @@ impl Index {
         written.inspect_err(|_| self.file = None)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::live::damage::{damaged, seeded};
+
+    const LINE: &str =
+        r#"{"url":"http://a.test/1","hash":7,"visit":{"status":200,"title":"Moss"}}"#;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_damaged_line_costs_only_itself(line in damaged(LINE)) {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("topic.jsonl");
+            let sound = LINE.replace("/1", "/sound");
+            std::fs::write(&path, [FIRST_LINE.as_bytes(), &line, sound.as_bytes()].join(&b'\n')).unwrap();
+            let entry = Index::open(&path).unwrap().get(&"http://a.test/sound".parse().unwrap());
+            prop_assert_eq!(entry.unwrap().visit.title, "Moss");
+        }
+    }
+}

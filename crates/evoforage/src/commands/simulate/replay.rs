@@ -72,6 +72,7 @@ impl ReplayArgs {
     pub fn lie_in(&mut self, folder: &Path) {
         self.replay
             .iter_mut()
+            .filter(|path| !stored::is_database(path))
             .chain(&mut self.model)
             .for_each(|path| *path = folder.join(&*path));
     }
@@ -99,7 +100,7 @@ impl ReplayArgs {
             replay = replay.relevance(topic);
         }
         for path in &self.replay {
-            if path.is_dir() {
+            if path.is_dir() || stored::is_database(path) {
                 replay
                     .add_crawl(&mut stored::read(path)?)
                     .with_context(|| files::name(path))?;
