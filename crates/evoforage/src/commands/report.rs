@@ -23,7 +23,7 @@ use crate::{examples, files, stored, wrappers};
   evoforage report evoforage-out -o crawl.html
   evoforage report wrapper.json --examples held-out.jsonl -o wrapper.html")]
 pub struct Args {
-    /// A crawl's folder, a model or a wrapper
+    /// A crawl's folder or postgres:// URL, a model or a wrapper
     #[arg(value_name = "DIR|MODEL|WRAPPER")]
     subject: PathBuf,
 
@@ -54,9 +54,12 @@ fn page(args: &Args) -> Result<String> {
     // The page may be passed on, so it names no folder above its subject.
     let name = path
         .file_name()
-        .unwrap_or(path.as_os_str())
-        .to_string_lossy();
-    let json = (!path.is_dir())
+        .filter(|_| !stored::is_database(path))
+        .map_or_else(
+            || files::name(path),
+            |name| name.to_string_lossy().into_owned(),
+        );
+    let json = (!path.is_dir() && !stored::is_database(path))
         .then(|| files::read_text(path))
         .transpose()?;
     let (kind, body) = match json {

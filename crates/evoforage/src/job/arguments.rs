@@ -10,7 +10,7 @@ use clap::error::{ContextKind, ErrorKind};
 use clap::{Arg, ArgAction};
 
 use super::file::{Entry, JobFile, Section, Value, suggest};
-use crate::files;
+use crate::{files, stored};
 
 /// The keys whose paths a step writes, and which need not exist.
 const OUTPUTS: [&str; 2] = ["output", "out"];
@@ -185,6 +185,10 @@ impl<'a, A: clap::Args> Arguments<'a, A> {
         let key = key_of(argument);
         if key == "urls" && !word.contains("://") && self.job.locate(word).is_dir() {
             return Ok(self.job.locate(word).into());
+        }
+        if is_path(argument) && stored::is_database(word.as_ref()) {
+            self.inputs.push(word.into());
+            return Ok(word.into());
         }
         let (mut value, path) = match word.split_once('=') {
             _ if is_path(argument) => (OsString::new(), word),

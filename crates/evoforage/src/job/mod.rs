@@ -84,6 +84,10 @@ impl Job {
 
         let wrapper = learn.as_ref().map(|learn| learn.product.clone());
         let mut model = train.as_ref().map(|train| train.product.clone());
+        let crawled = crawl.as_ref().map(|crawl| {
+            let store = crawl.get("store");
+            store.map_or_else(|| planner.out.clone(), PathBuf::from)
+        });
         let crawl = crawl.map(|mut crawl| -> Result<_> {
             crawl.set("out", &planner.out);
             if let Some(wrapper) = wrapper {
@@ -102,7 +106,7 @@ impl Job {
                 files::place(path, export.line)
             );
         }
-        let evaluate = planner.evaluate(model, crawl.is_some())?;
+        let evaluate = planner.evaluate(model, crawled)?;
         Ok(Self {
             out: planner.out,
             evaluate,
@@ -172,13 +176,14 @@ impl<'a> Planner<'a> {
         })
     }
 
-    /// The crawl that gathers pages to train on, and its folder.
+    /// The crawl that gathers pages to train on, and where it is kept.
     fn collect(&self) -> Result<Option<(crawl::Args, PathBuf)>> {
         let Some(mut collect) = self.arguments("collect")? else {
             return Ok(None);
         };
         let folder = collect.path_or("out", self.out.join("collected"));
-        Ok(Some((self.crawl(&collect, "collect")?, folder)))
+        let place = collect.get("store").map_or(folder, PathBuf::from);
+        Ok(Some((self.crawl(&collect, "collect")?, place)))
     }
 
     fn crawl(&self, arguments: &Arguments<'_, crawl::Args>, name: &str) -> Result<crawl::Args> {
@@ -199,15 +204,19 @@ impl<'a> Planner<'a> {
         export.parse()
     }
 
-    fn evaluate(&self, model: Option<PathBuf>, crawls: bool) -> Result<Option<evaluate::Args>> {
+    fn evaluate(
+        &self,
+        model: Option<PathBuf>,
+        crawled: Option<PathBuf>,
+    ) -> Result<Option<evaluate::Args>> {
         let Some(mut evaluate) = self.arguments("evaluate")? else {
             return Ok(None);
         };
         if let Some(model) = model {
             evaluate.path_or("file", model);
         }
-        if crawls && evaluate.get("inputs").is_none() {
-            evaluate.set("inputs", &self.out);
+        if let Some(crawled) = crawled.filter(|_| evaluate.get("inputs").is_none()) {
+            evaluate.set("inputs", crawled);
         }
         evaluate.parse().map(Some)
     }

@@ -94,6 +94,28 @@ fn workers_finish_the_crawl_of_one_that_was_killed() {
 }
 
 #[test]
+fn a_job_keeps_its_crawl_in_the_database_and_a_report_reads_it() {
+    let Some(schema) = Schema::new("job") else {
+        return;
+    };
+    let (sandbox, store) = (Sandbox::new(), schema.url());
+    sandbox.copy_fixture("campus/site", "site");
+    let job = format!("[crawl]\nurls = ['site']\ndelay = 0\nmax-pages = 7\nstore = '{store}'");
+    sandbox.write("job.toml", job);
+    assert_eq!(
+        sandbox
+            .run(&["run", "job.toml"])
+            .succeeds()
+            .json_lines()
+            .len(),
+        7
+    );
+    assert!(!sandbox.path("evoforage-out/crawl.sqlite").exists());
+    let page = sandbox.run(&["report", &store]).succeeds().stdout;
+    assert!(page.contains("site.localhost") && !page.contains(&schema.name));
+}
+
+#[test]
 fn an_empty_schema_and_an_unknown_user_are_explained() {
     let Some(schema) = Schema::new("empty") else {
         return;
@@ -123,6 +145,7 @@ fn an_unreachable_database_is_named_without_its_password() {
         &["status", "--store", &store],
         &["status", &store],
         &["export", "--store", &store],
+        &["report", &store],
         &["train", &store, "-o", "model.json"],
         &["simulate", "--replay", &store, "--keywords", "moss"],
     ] {
