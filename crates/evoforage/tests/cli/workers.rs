@@ -48,7 +48,8 @@ fn slow_site() -> Site {
         std::thread::sleep(Duration::from_millis(40));
         let links = (1..PAGES).map(|page| format!("<a href=/{page}>link</a>"));
         let links: String = links.collect();
-        (path != "/robots.txt").then(|| format!("<title>\0{path}</title>{links}"))
+        // A NUL near the start would mark it as no text.
+        (path != "/robots.txt").then(|| format!("{links:2000}<title>\0{path}</title>"))
     })
 }
 

@@ -20,7 +20,8 @@ const TAKE_NEWS: &str = "
     WITH told AS (
         UPDATE urls SET is_news = false
         WHERE key = ANY (ARRAY(
-            SELECT key FROM urls WHERE is_news AND host = ANY ($1) FOR UPDATE SKIP LOCKED))
+            SELECT urls.key FROM hosts JOIN urls ON host = hosts.key WHERE holder = $1 AND is_news
+            FOR UPDATE OF urls SKIP LOCKED))
         RETURNING discovery, host, place)
     SELECT discovery FROM told WHERE host <> ALL ($2) ORDER BY place";
 
@@ -47,7 +48,7 @@ pub(super) async fn trade(store: &mut PostgresStore, report: &Report) -> Fallibl
         }
         handover.gained = lease_hosts(&transaction, id, report.hosts_wanted).await?;
         seat.hosts.extend(handover.gained.iter().cloned());
-        hand_over_rows(&transaction, seat, &mut handover).await?;
+        hand_over_rows(&transaction, id, &mut handover).await?;
     }
     settle(&transaction, id, report, &mut handover).await?;
     transaction.commit().await?;
@@ -124,27 +125,20 @@ async fn lease_hosts(
 
 async fn hand_over_rows(
     transaction: &Transaction<'_>,
-    seat: &Seat,
+    id: i64,
     handover: &mut Handover,
 ) -> Fallible<()> {
-    if seat.hosts.is_empty() {
-        return Ok(());
-    }
-    let held = Vec::from_iter(seat.hosts.iter().map(|host| key(host)));
     let gained = Vec::from_iter(handover.gained.iter().map(|host| key(host)));
-    let hosts = [
-        (&held as _, Type::BYTEA_ARRAY),
-        (&gained as _, Type::BYTEA_ARRAY),
-    ];
-    let mut found = transaction.query_typed(TAKE_NEWS, &hosts).await?;
+    let values = [(&id as _, Type::INT8), (&gained as _, Type::BYTEA_ARRAY)];
+    let mut found = transaction.query_typed(TAKE_NEWS, &values).await?;
     if !gained.is_empty() {
         let urls = "SELECT discovery FROM urls WHERE host = ANY ($1) ORDER BY place";
-        found.extend(transaction.query_typed(urls, &hosts[1..]).await?);
+        found.extend(transaction.query_typed(urls, &values[1..]).await?);
         let records = format!(
             "SELECT {} FROM records WHERE host = ANY ($1) ORDER BY place",
             columns(Detail::Links)
         );
-        let records = transaction.query_typed(&records, &hosts[1..]).await?;
+        let records = transaction.query_typed(&records, &values[1..]).await?;
         handover.records = records.iter().map(read_record).collect::<Fallible<_>>()?;
     }
     handover.discoveries = found.iter().map(read_discovery).collect::<Fallible<_>>()?;
