@@ -32,7 +32,8 @@ pub fn draw(file: &Path, harvests: &[Harvest], budget: usize) -> Result<()> {
             .y_label_area_size(50)
             .build_cartesian_2d(0..budget, 0..reachable)?;
         let mut axes = chart.configure_mesh();
-        axes.max_light_lines(0)
+        axes.light_line_style(TRANSPARENT)
+            .max_light_lines(1)
             .x_labels(5)
             .y_labels(6)
             .label_style((FONT, 15));
