@@ -27,7 +27,8 @@ pub enum Zone {
     Anchor,
     /// `<table>`.
     Table,
-    /// `<nav>`, `<aside>` and `<footer>`: what a site tends to repeat on every page.
+    /// `<nav>`, `<aside>` and `<footer>`, and blocks with their ARIA roles: what a site tends to
+    /// repeat on every page.
     Navigation,
 }
 

@@ -14,6 +14,8 @@ const PAGE_EXTENSIONS: &[&str] = &["html", "htm", "xhtml", "shtml"];
 const OTHER_EXTENSIONS: &[&str] = &[
     "css", "csv", "js", "json", "jsonl", "md", "rss", "svg", "toml", "tsv", "txt", "xml",
 ];
+/// Templates often leave a few kilobytes of blank lines and comments before the first tag.
+const SNIFFED_BYTES: u64 = 16 << 10;
 const PAGE_MARKS: &[&str] = &[
     "<!doctype html",
     "<html",
@@ -128,7 +130,7 @@ fn holds_parts_of_a_page(folder: &Path, name: &str) -> bool {
 fn starts_like_a_page(path: &Path) -> Result<bool, Error> {
     let mut head = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(1024).read_to_end(&mut head))
+        .and_then(|file| file.take(SNIFFED_BYTES).read_to_end(&mut head))
         .map_err(|source| unreadable(path.display(), source))?;
     let head = String::from_utf8_lossy(&head).to_ascii_lowercase();
     Ok(!head.contains('\0') && PAGE_MARKS.iter().any(|mark| head.contains(mark)))

@@ -6,7 +6,7 @@ mod tokens;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::{Error, Page};
 pub(crate) use names::{Layout, Name};
@@ -23,14 +23,44 @@ pub(crate) fn decode<'a>(
     if bytes.len() > Page::MAX_BYTES {
         return Err(Error::TooLarge);
     }
-    let declared = content_type
-        .and_then(header_charset)
-        .unwrap_or_else(|| fhp_encoding::detect(bytes));
-    let (text, encoding, _) = declared.decode(bytes);
+    let from_header = content_type.and_then(header_charset);
+    let declared = from_header.unwrap_or_else(|| fhp_encoding::detect(bytes));
+    let (mut text, mut encoding, is_malformed) = declared.decode(bytes);
+    if is_malformed
+        && encoding == UTF_8
+        && from_header.is_none()
+        && !is_plain_text(content_type)
+        && let Some(late) = meta_charset(&text)
+    {
+        (text, encoding, _) = late.decode(bytes);
+    }
     if text.bytes().take(BINARY_WINDOW).any(|byte| byte == 0) {
         return Err(Error::NotText);
     }
     Ok((text, encoding))
+}
+
+/// The charset of the first `<meta>` that declares one. Scripts often push it past the 1,024 bytes
+/// that are searched before decoding.
+fn meta_charset(html: &str) -> Option<&'static Encoding> {
+    struct First<'a>(&'a str, Option<&'static Encoding>);
+    impl Sink for First<'_> {
+        fn start(&mut self, tag: &Tag) {
+            let declares =
+                || tag.get("charset").is_some() || tag.lists("http-equiv", "content-type");
+            if self.1.is_none() && tag.name == Name::Meta && declares() {
+                self.1 = Some(fhp_encoding::detect(&self.0.as_bytes()[tag.source.clone()]));
+            }
+        }
+        fn end(&mut self, _: &Tag) {}
+        fn text(&mut self, _: &str, _: Range<usize>) {}
+        fn wants_text(&self) -> bool {
+            false
+        }
+    }
+    let mut first = First(html, None);
+    tokenize(html, &mut first);
+    first.1
 }
 
 fn header_charset(content_type: &str) -> Option<&'static Encoding> {

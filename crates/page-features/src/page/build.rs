@@ -52,6 +52,14 @@ pub(super) fn page(
     })
 }
 
+/// The ARIA roles of `<nav>`, `<aside>` and `<footer>`, which many sites put on a `<div>`.
+fn has_navigation_role(tag: &Tag) -> bool {
+    matches!(
+        tag.get("role"),
+        Some("navigation" | "complementary" | "contentinfo")
+    )
+}
+
 struct Builder<'a> {
     source: &'a str,
     collector: Collector,
@@ -225,6 +233,8 @@ impl Sink for Builder<'_> {
         let is_anchor = name == Name::A && link.is_some();
         let zone = if is_anchor {
             Some(Zone::Anchor)
+        } else if layout == Layout::Block && has_navigation_role(tag) {
+            Some(Zone::Navigation)
         } else {
             name.zone()
         };

@@ -72,8 +72,9 @@ impl Page {
 
     /// Parses a body that came from `url` with the given `Content-Type` header.
     ///
-    /// The charset is that of the byte-order mark, else of the header, else of a `<meta>` in the
-    /// first 1,024 bytes, else UTF-8. A `text/plain` body is read as text, any other as HTML.
+    /// The charset is that of the byte-order mark, else of the header, else of a `<meta>`, else
+    /// UTF-8. A `<meta>` past the first 1,024 bytes counts only if the page is not valid UTF-8.
+    /// A `text/plain` body is read as text, any other as HTML.
     ///
     /// # Errors
     ///

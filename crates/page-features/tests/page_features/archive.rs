@@ -185,6 +185,7 @@ fn a_folder_gives_its_pages_in_order_with_their_labels() {
         ("a/.hidden.html", &b"no"[..]),
         ("a/deep/view.php?id=1", b"<!DOCTYPE html>1"),
         ("a/x.HTM", b"2"),
+        ("a/y", ("\n".repeat(5000) + "<html>5").as_bytes()),
         ("a/x.js", b"'<html>'"),
         ("b/pages.warc", &response("200 OK", b"3")),
         ("b/photo.png", b"\x89PNG\0"),
@@ -199,7 +200,7 @@ fn a_folder_gives_its_pages_in_order_with_their_labels() {
     }
     let pages = Folder::open(root.path()).unwrap().map(Result::unwrap);
     let found = pages.map(|p| format!("{}{}", p.label().unwrap_or("-"), p.parse().unwrap().text()));
-    assert_eq!(found.collect::<Vec<_>>(), ["a1", "a2", "b3", "-4"]);
+    assert_eq!(found.collect::<Vec<_>>(), ["a1", "a2", "a5", "b3", "-4"]);
 }
 
 proptest! {

@@ -87,6 +87,35 @@ fn the_declared_charset_is_used() {
 }
 
 #[test]
+fn a_meta_after_long_scripts_decodes_what_is_not_utf_8() {
+    let head = format!(
+        "<script>{}'<meta charset=koi8-r>'</script>",
+        " ".repeat(2000)
+    );
+    let text = |rest: &[u8], header| {
+        let bytes = [head.as_bytes(), rest].concat();
+        Page::parse(url(), &bytes, header)
+            .unwrap()
+            .text()
+            .to_owned()
+    };
+    assert_eq!(text(b"<meta charset=latin1>caf\xe9", None), "café");
+    assert_eq!(text("<meta charset=latin1>café".as_bytes(), None), "café");
+    assert_eq!(text(b"caf\xe9", None), "caf\u{FFFD}");
+    let header = Some("text/html; charset=utf-8");
+    assert_eq!(text(b"<meta charset=latin1>caf\xe9", header), "caf\u{FFFD}");
+}
+
+#[test]
+fn landmark_roles_are_navigation() {
+    let page = page("<div role=navigation><ul><li>menu</ul></div><div role=main>story</div>");
+    assert_eq!(
+        page.zone_text(Zone::Navigation).collect::<Vec<_>>(),
+        ["menu"]
+    );
+}
+
+#[test]
 fn what_is_no_page_is_refused() {
     let parse = |bytes: &[u8]| Page::parse(url(), bytes, None);
     assert!(matches!(
