@@ -38,7 +38,7 @@ fn main() -> campus::Result<()> {
         .fitness(MissesAreDear { label: "faculty" })
         .train(&set)?;
 
-    let doubtful = campus::page("<h1>Logic</h1><p>Papers and homework.")?;
+    let doubtful = campus::page("<h1>Seminar</h1><p>Talks and slides.")?;
     for (name, model) in [("default", usual), ("misses are dear", eager)] {
         let probability = model
             .classify(&doubtful)

@@ -12,11 +12,16 @@ pub fn page(html: &str) -> Result<Page> {
     )?)
 }
 
-/// Twelve pages of each label, from four sites.
+/// Pages of three labels, from four sites. Of the seminar pages, which look alike, one in three
+/// is a professor's own.
 pub fn training_set(featurizer: Featurizer) -> Result<TrainingSet> {
     let mut set = TrainingSet::new(featurizer);
     for site in ["north", "south", "east", "west"] {
-        for subject in ["Algebra", "Botany", "Optics"] {
+        for (subject, seminar) in [
+            ("Algebra", "faculty"),
+            ("Botany", "other"),
+            ("Optics", "other"),
+        ] {
             let pages = [
                 (
                     "faculty",
@@ -30,6 +35,7 @@ pub fn training_set(featurizer: Featurizer) -> Result<TrainingSet> {
                     "other",
                     format!("<h1>{subject} building</h1><p>Parking at the {site} gate."),
                 ),
+                (seminar, "<h1>Seminar</h1><p>Talks and slides.".to_owned()),
             ];
             for (label, html) in pages {
                 let url = Url::parse(&format!("https://{site}.example/page.html"))?;
