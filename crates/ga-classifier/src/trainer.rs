@@ -3,7 +3,7 @@
 use ga_core::Stop;
 
 use crate::best_terms::best_terms;
-use crate::linear::{self, Fit, Linear, Matrix};
+use crate::linear::{self, Emphasis, Fit, Linear, Matrix};
 use crate::links::LinkModel;
 use crate::model::{Classifier, HeldOutScore, Summary};
 use crate::search::Search;
@@ -148,12 +148,12 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
             .build();
         let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
         let folds = Folds::new(task, seed);
-        let matrix = Matrix::new(task, &folds.units);
-        let everything: Vec<usize> = (0..task.examples.len()).collect();
-        let (held_out, fit) = pool.join(
-            || HeldOut::new(task, &matrix, &folds, seed),
-            || Fit::new(task, &matrix, &everything, seed),
-        );
+        let (matrix, held_out, fit) = pool.install(|| {
+            let (matrix, held_out) = best_emphasis(task, &folds, seed);
+            let everything: Vec<usize> = (0..task.examples.len()).collect();
+            let fit = Fit::new(task, &matrix, &everything, seed);
+            (matrix, held_out, fit)
+        });
 
         let mut summary = Summary::new(task.examples.len());
         let mut tuning = held_out.space.neutral();
@@ -187,5 +187,62 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
             summary,
             folds,
         })
+    }
+}
+
+/// Fits with each emphasis, and keeps the one that predicts the held-out pages better.
+fn best_emphasis(task: &Task<'_>, folds: &Folds, seed: u64) -> (Matrix, HeldOut) {
+    /// The log-likelihood that a topic must gain, so that a few pages do not decide by chance.
+    const EVIDENCE: f64 = 1.0;
+    let attempt = |emphasis| {
+        let matrix = Matrix::new(task, &folds.units, emphasis);
+        let held_out = HeldOut::new(task, &matrix, folds, seed);
+        (matrix, held_out)
+    };
+    let (kind, topic) = rayon::join(|| attempt(Emphasis::Kind), || attempt(Emphasis::Topic));
+    if topic.1.neutral_loss() + EVIDENCE < kind.1.neutral_loss() {
+        topic
+    } else {
+        kind
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ga_core::Random;
+    use ga_core::rand::{RngExt, SeedableRng};
+    use page_features::{Features, Group};
+
+    use super::*;
+    use crate::Sample;
+
+    /// Which emphasis wins when only this group tells the labels apart.
+    fn winner(telling: &str) -> Emphasis {
+        let (mut set, mut rng) = (TrainingSet::default(), Random::seed_from_u64(1));
+        for page in 0..200 {
+            let mut features = Features::new();
+            for group in ["text", "markup", "navigation", "anchor", "list", "img"] {
+                let shift = if group == telling { 20 * (page % 2) } else { 0 };
+                for _ in 0..20 {
+                    let word = shift + rng.random_range(0..200);
+                    features.add(Group::new(group), &word.to_string());
+                }
+            }
+            set.add_sample(Sample::new(features), Some(["a", "b"][page % 2]));
+        }
+        let task = set.task().unwrap();
+        let folds = Folds::new(&task, 1);
+        let (chosen, _) = best_emphasis(&task, &folds, 1);
+        if chosen.scales == Matrix::new(&task, &folds.units, Emphasis::Kind).scales {
+            Emphasis::Kind
+        } else {
+            Emphasis::Topic
+        }
+    }
+
+    #[test]
+    fn the_fit_leans_on_the_groups_that_tell_the_labels_apart() {
+        assert_eq!(winner("text"), Emphasis::Topic);
+        assert_eq!(winner("markup"), Emphasis::Kind);
     }
 }

@@ -72,7 +72,7 @@ mod tests {
     use page_features::{Features, Group};
 
     use super::*;
-    use crate::linear::Linear;
+    use crate::linear::{Emphasis, Linear};
     use crate::{Sample, TrainingSet};
 
     /// What evolution scores must be what the saved model computes.
@@ -98,7 +98,7 @@ mod tests {
         }
         let task = set.task().unwrap();
         let all: Vec<usize> = (0..vectors.len()).collect();
-        let matrix = Matrix::new(&task, &all);
+        let matrix = Matrix::new(&task, &all, Emphasis::Topic);
         let fit = Fit::new(&task, &matrix, &all, 1);
         let biases = (0..LABELS).map(|label| label as f64 / 10.0).collect();
         let tuning = Tuning::new(vec![1.5, 0.0, 0.7], biases).with_sharpness(3.0);

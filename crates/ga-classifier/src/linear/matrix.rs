@@ -19,6 +19,46 @@ pub(crate) struct Column {
     pub examples: u32,
 }
 
+/// Which feature groups a fit leans on. Evolution can reweigh them afterwards, but cannot take out
+/// what the fit has already learned from a misleading one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Emphasis {
+    /// Every group: a kind of page shows in its markup, links and URL too.
+    Kind,
+    /// The page's own prose: for a topic, the rest is the site's template.
+    Topic,
+}
+
+impl Emphasis {
+    fn weight(self, group: &str) -> f32 {
+        const TEMPLATE: [&str; 16] = [
+            "anchor",
+            "bold",
+            "header",
+            "img",
+            "layout",
+            "links",
+            "list",
+            "markup",
+            "navigation",
+            "shapes",
+            "stop-words",
+            "table",
+            "title-shapes",
+            "url-echo",
+            "url-place",
+            "url-shape",
+        ];
+        match (self, group) {
+            // The running text says more than any one zone of it.
+            (_, "text") => 2.0,
+            (Self::Kind, "pairs") | (Self::Topic, "paragraph") => 1.5,
+            (Self::Topic, _) if TEMPLATE.contains(&group) => 0.3,
+            _ => 1.0,
+        }
+    }
+}
+
 /// One row for each example of a task, and one column for each feature that is common enough.
 pub(crate) struct Matrix {
     pub columns: Vec<Column>,
@@ -31,7 +71,7 @@ pub(crate) struct Matrix {
 
 impl Matrix {
     /// `units` numbers the examples so that those of one site share a number.
-    pub fn new(task: &Task<'_>, units: &[usize]) -> Self {
+    pub fn new(task: &Task<'_>, units: &[usize], emphasis: Emphasis) -> Self {
         let corpus = task.corpus;
         let columns = choose_columns(task, units);
         let mut column_of = vec![None; corpus.feature_count()];
@@ -50,7 +90,7 @@ impl Matrix {
             .map(|group| positive_median(sizes.iter().map(|sizes| sizes[group])))
             .collect();
         let scales: Vec<f32> = (corpus.groups().iter().zip(&typical_sizes))
-            .map(|(name, size)| starting_weight(name) / size.sqrt())
+            .map(|(name, size)| emphasis.weight(name) / size.sqrt())
             .collect();
         let rows = task
             .examples
@@ -76,15 +116,6 @@ impl Matrix {
             typical_sizes,
             scales,
         }
-    }
-}
-
-/// The running text says more than any one zone of it.
-fn starting_weight(group: &str) -> f32 {
-    match group {
-        "text" => 2.0,
-        "pairs" => 1.5,
-        _ => 1.0,
     }
 }
 

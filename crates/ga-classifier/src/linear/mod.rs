@@ -9,7 +9,7 @@ mod table;
 use std::sync::LazyLock;
 
 pub(crate) use export::export;
-pub(crate) use matrix::Matrix;
+pub(crate) use matrix::{Emphasis, Matrix};
 pub(crate) use scorer::{Linear, Weights};
 pub(crate) use svm::Fit;
 

@@ -99,6 +99,13 @@ impl HeldOut {
         self.truths.len()
     }
 
+    /// The log loss of the fit as it is, summed over the pages; NaN if there are none.
+    pub fn neutral_loss(&self) -> f64 {
+        self.trial(&self.space.neutral(), &mut Vec::new())
+            .log_loss()
+            * self.len() as f64
+    }
+
     fn logits(&self, tuning: &Tuning, logits: &mut Vec<f32>) {
         logits.clone_from(&self.intercepts);
         for (table, &weight) in self.by_group.iter().zip(tuning.group_weights()) {
