@@ -51,8 +51,8 @@ fn default_fitness(criterion: &mut Criterion) {
             })
         });
         group.bench_function(BenchmarkId::new("regex", kilobytes), |bencher| {
-            let scan = |pattern: &String| compile_and_scan(pattern, examples).unwrap();
-            bencher.iter(|| printed.iter().map(scan).sum::<Score>())
+            let scan = |pattern: &String| compile_and_scan(pattern, examples, usize::MAX).unwrap();
+            bencher.iter(|| printed.iter().filter_map(scan).sum::<Score>())
         });
         let mut learner = Learner::new().threads(1).evaluations(5000);
         group.throughput(Throughput::Elements(

@@ -36,28 +36,38 @@ pub fn record(examples: &[Example], count: usize) -> Result<Vec<Pattern>> {
 }
 
 /// Compiles a printed pattern and scans the examples, asking for groups only if it has any.
+/// Gives `None` as soon as it has made more than `max_mistakes`.
 ///
 /// # Errors
 ///
 /// If the pattern is malformed.
-pub fn compile_and_scan(pattern: &str, examples: &[Example]) -> Result<Score> {
+pub fn compile_and_scan(
+    pattern: &str,
+    examples: &[Example],
+    max_mistakes: usize,
+) -> Result<Option<Score>> {
     let regex = Regex::new(pattern)?;
     let mut groups = regex.capture_locations();
-    let score = |example: &Example| {
+    let mut total = Score::default();
+    for example in examples {
         let (text, mut from) = (example.text(), 0);
-        if groups.len() == 1 {
-            return Score::of(example, regex.find_iter(text).map(|found| found.range()));
+        total += if groups.len() == 1 {
+            Score::of(example, regex.find_iter(text).map(|found| found.range()))
+        } else {
+            let spans = std::iter::from_fn(|| {
+                from = regex.captures_read_at(&mut groups, text, from)?.end();
+                let (start, end) = (0..groups.len())
+                    .rev()
+                    .find_map(|group| groups.get(group))?;
+                Some(start..end)
+            });
+            Score::of(example, spans)
+        };
+        if total.mistakes() > max_mistakes {
+            return Ok(None);
         }
-        let spans = std::iter::from_fn(|| {
-            from = regex.captures_read_at(&mut groups, text, from)?.end();
-            let (start, end) = (0..groups.len())
-                .rev()
-                .find_map(|group| groups.get(group))?;
-            Some(start..end)
-        });
-        Score::of(example, spans)
-    };
-    Ok(examples.iter().map(score).sum())
+    }
+    Ok(Some(total))
 }
 
 /// The longest run of examples from the start that holds at most `bytes` of text.

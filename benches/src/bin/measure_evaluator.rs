@@ -7,9 +7,11 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use evoforage_benches::candidates::{compile_and_scan, first_bytes, record};
 use evoforage_benches::extraction::tasks;
-use regex_evolve::{Corpus, Evaluator, Pattern, Score};
+use regex_evolve::{Corpus, Evaluator, Example, Pattern, Score};
 
 const CANDIDATES: usize = 1000;
+/// A candidate is hopeless once it has made this many mistakes more than the best before it.
+const MARGIN: usize = 4;
 
 /// Microseconds for each candidate, at 10 kB and 80 kB of each task's examples.
 #[derive(Parser)]
@@ -23,36 +25,55 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    println!("{:25}{:38}hopeless ones dropped", "", "scored in full");
     for task in tasks(&args.data, &args.only)? {
         let all = [task.train, task.test].concat();
-        print!("{:18}", task.name);
         for size in [10_000, 80_000] {
             let examples = first_bytes(&all, size);
             let bytes: usize = examples.iter().map(|example| example.text().len()).sum();
             let candidates = record(examples, CANDIDATES)?;
-            let printed: Vec<String> = candidates.iter().map(Pattern::to_string).collect();
-            let each =
-                |started: Instant| started.elapsed().as_secs_f64() * 1e6 / printed.len() as f64;
-
-            let started = Instant::now();
-            let (corpus, mut evaluator) = (Corpus::new(examples), Evaluator::new());
-            let score = |pattern| evaluator.score(&corpus, pattern);
-            let ours: Vec<Score> = candidates.iter().map(score).collect();
-            let our_time = each(started);
-
-            let started = Instant::now();
-            let scan = |pattern: &String| compile_and_scan(pattern, examples);
-            let theirs = printed.iter().map(scan).collect::<Result<Vec<_>>>()?;
-            let their_time = each(started);
-
-            ensure!(ours == theirs, "the scores differ on {}", task.name);
-            print!(
-                "  {:2.0} kB: {our_time:5.1} µs, regex {their_time:4.0} µs, {:4.1} times",
+            println!(
+                "{:18} {:2.0} kB {}  {}",
+                task.name,
                 bytes as f64 / 1e3,
-                their_time / our_time
+                compare(&candidates, examples, usize::MAX)?,
+                compare(&candidates, examples, MARGIN)?,
             );
         }
-        println!();
     }
     Ok(())
+}
+
+fn compare(candidates: &[Pattern], examples: &[Example], margin: usize) -> Result<String> {
+    let printed: Vec<String> = candidates.iter().map(Pattern::to_string).collect();
+    let (corpus, mut evaluator) = (Corpus::new(examples), Evaluator::new());
+    let (ours, our_time) = time(candidates, margin, |pattern, limit| {
+        Ok(evaluator.score_within(&corpus, pattern, limit))
+    })?;
+    let (theirs, their_time) = time(&printed, margin, |pattern, limit| {
+        compile_and_scan(pattern, examples, limit)
+    })?;
+    ensure!(ours == theirs, "the scores differ");
+    let ratio = their_time / our_time;
+    Ok(format!(
+        "{our_time:5.1} µs, regex {their_time:4.0} µs, {ratio:4.1} times"
+    ))
+}
+
+/// The scores, and the mean microseconds that one took.
+fn time<T>(
+    candidates: &[T],
+    margin: usize,
+    mut score: impl FnMut(&T, usize) -> Result<Option<Score>>,
+) -> Result<(Vec<Option<Score>>, f64)> {
+    let (started, mut scores, mut fewest) = (Instant::now(), Vec::new(), usize::MAX);
+    for candidate in candidates {
+        let own = score(candidate, fewest.saturating_add(margin))?;
+        fewest = own.map_or(fewest, |own| fewest.min(own.mistakes()));
+        scores.push(own);
+    }
+    Ok((
+        scores,
+        started.elapsed().as_secs_f64() * 1e6 / candidates.len() as f64,
+    ))
 }

@@ -56,6 +56,11 @@ impl Score {
         self.wanted
     }
 
+    /// How many spans were missed, plus how many were found and not wanted.
+    pub fn mistakes(&self) -> usize {
+        self.found + self.wanted - 2 * self.correct
+    }
+
     /// The share of found spans that were wanted.
     pub fn precision(&self) -> f64 {
         self.ratio(self.correct as f64, self.found as f64)

@@ -35,12 +35,20 @@ impl Bitmap {
         self.words[bit / 64] >> (bit % 64) & 1 == 1
     }
 
+    /// The 64 bits from `bit` down, with `bit` as the highest.
+    #[inline(always)]
+    pub(crate) fn window(&self, bit: usize) -> u64 {
+        let words = &self.words[bit / 64 - 1..=bit / 64];
+        let pair = u128::from(words[1]) << 64 | u128::from(words[0]);
+        (pair << (63 - bit % 64) >> 64) as u64
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.live.iter().all(|&blocks| blocks == 0)
     }
 
     /// The highest set bit that is at most `bit`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at_or_below(&self, bit: usize) -> Option<usize> {
         let mut index = bit / 64;
         let mut word = self.words[index] & (u64::MAX >> (63 - bit % 64));
@@ -54,6 +62,7 @@ impl Bitmap {
         Some(index * 64 + word.ilog2() as usize)
     }
 
+    #[inline(always)]
     fn live_block_below(&self, block: usize) -> Option<usize> {
         let mut index = block / 64;
         let mut blocks = self.live[index] & !(u64::MAX << (block % 64));
@@ -91,8 +100,20 @@ impl Bitmap {
     /// Overwrites this bitmap with the result of a pass, using the widest vectors of `level`.
     pub(crate) fn assign(&mut self, level: Level, pass: Pass, left: &Self, right: &Self) {
         match pass {
-            Pass::Run => self.assign_run(left, right),
-            _ => dispatch!(level, simd => self.assign_by_vectors(simd, pass, left, right)),
+            Pass::Run => dispatch!(level, _simd => self.assign_run(left, right)),
+            // Each names its pass, so that the choice is made outside the loop.
+            Pass::Step => {
+                dispatch!(level, simd => self.assign_by_vectors(simd, Pass::Step, left, right))
+            }
+            Pass::And => {
+                dispatch!(level, simd => self.assign_by_vectors(simd, Pass::And, left, right))
+            }
+            Pass::Or => {
+                dispatch!(level, simd => self.assign_by_vectors(simd, Pass::Or, left, right))
+            }
+            Pass::AndNot => {
+                dispatch!(level, simd => self.assign_by_vectors(simd, Pass::AndNot, left, right))
+            }
         }
     }
 
@@ -127,6 +148,7 @@ impl Bitmap {
     }
 
     /// Adding a marker to a run of ones carries to the run's end, and so marks all the way there.
+    #[inline(always)]
     fn assign_run(&mut self, rest: &Self, class: &Self) {
         let mut carry = 0;
         for group in 0..self.live.len() {

@@ -28,7 +28,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn verdict(&mut self, span: &Span) -> Verdict {
         while let Some(marked) = self.marked.get(self.passed) {
             if marked == span {

@@ -5,8 +5,11 @@ mod corpus;
 pub(crate) mod judge;
 mod plan;
 mod store;
+mod walk;
 
 use std::ops::ControlFlow;
+
+use fearless_simd::dispatch;
 
 use bitmap::Pass;
 pub use corpus::Corpus;
@@ -14,6 +17,7 @@ use corpus::NOWHERE;
 use judge::{Judge, Verdict};
 use plan::{Planner, Rest, Step};
 use store::Store;
+use walk::Walker;
 
 use crate::pattern::node::Node;
 use crate::{Pattern, Score, Span};
@@ -102,7 +106,7 @@ impl Evaluator {
             Some(_) => Score::new(right, right + wrong, corpus.marked().len()),
             None => pattern.score(corpus.examples()),
         };
-        (score.found() + score.wanted() - 2 * score.correct() <= max_mistakes).then_some(score)
+        (score.mistakes() <= max_mistakes).then_some(score)
     }
 
     /// Reports each match of the alternation of `branches` whose span is not empty, until told to
@@ -111,7 +115,7 @@ impl Evaluator {
         &mut self,
         corpus: &Corpus,
         branches: impl IntoIterator<Item = &'a Node>,
-        mut report: impl FnMut(Match) -> ControlFlow<()>,
+        report: impl FnMut(Match) -> ControlFlow<()>,
     ) -> Option<ControlFlow<()>> {
         let mut planner = Planner::new(corpus, &mut self.store, &mut self.steps);
         let mut starts = NOWHERE;
@@ -121,75 +125,7 @@ impl Evaluator {
             starts = planner.pass(Pass::Or, starts, rest.starts)?;
             self.branches.push(rest);
         }
-        let starts = self.store.get(corpus, starts);
-        let mut from = corpus.flip(0);
-        while let Some(start) = starts.at_or_below(from) {
-            let found = self.walk(corpus, start);
-            from = corpus.flip(found.whole.end).min(start - 1);
-            if !found.value.is_empty() && report(found).is_break() {
-                return Some(ControlFlow::Break(()));
-            }
-        }
-        Some(ControlFlow::Continue(()))
-    }
-
-    /// Follows the preferred path from a bit where a match starts. It never has to back up, because
-    /// each step lands where the rest is known to match.
-    #[inline]
-    fn walk(&self, corpus: &Corpus, start: usize) -> Match {
-        let bitmap = |id| self.store.get(corpus, id);
-        let earlier = &self.branches[..self.branches.len() - 1];
-        let branch = earlier
-            .iter()
-            .take_while(|rest| !bitmap(rest.starts).contains(start))
-            .count();
-        let (mut step, mut bit) = (self.branches[branch].step, start);
-        let (mut open, mut close) = (start, None);
-        loop {
-            (bit, step) = match self.steps[step as usize] {
-                Step::Accept => break,
-                Step::Skip { length, next } => (bit - length as usize, next),
-                Step::Longest {
-                    class,
-                    max,
-                    rest,
-                    next,
-                } => {
-                    let farthest = bitmap(class)
-                        .gap_at_or_below(bit)
-                        .max(bit.saturating_sub(max as usize));
-                    (bitmap(rest).at_or_above(farthest), next)
-                }
-                Step::Shortest { min, rest, next } => (
-                    bitmap(rest).at_or_below(bit - min as usize).unwrap_or(bit),
-                    next,
-                ),
-                Step::Choose {
-                    test,
-                    then,
-                    otherwise,
-                } => (
-                    bit,
-                    if bitmap(test).contains(bit) {
-                        then
-                    } else {
-                        otherwise
-                    },
-                ),
-                Step::Open { next } => {
-                    open = bit;
-                    (bit, next)
-                }
-                Step::Close { next } => {
-                    close = Some(bit);
-                    (bit, next)
-                }
-            };
-        }
-        Match {
-            branch,
-            whole: corpus.flip(start)..corpus.flip(bit),
-            value: corpus.flip(open)..corpus.flip(close.unwrap_or(bit)),
-        }
+        let walker = Walker::new(corpus, &self.store, &self.steps, &self.branches, starts);
+        Some(dispatch!(self.store.level(), _simd => walker.run(report)))
     }
 }

@@ -53,6 +53,10 @@ impl Store {
         self.classes.clear();
     }
 
+    pub(super) fn level(&self) -> Level {
+        self.level
+    }
+
     #[inline]
     pub(super) fn get<'a>(&'a self, corpus: &'a Corpus, id: Id) -> &'a Bitmap {
         match id.checked_sub(FIRST_MADE) {

@@ -158,7 +158,7 @@ impl Length {
             return 0.5
                 + self.of_members(set, part)
                 + bits_if(has_kinds && set.ascii() & !WORD != 0, 1.0)
-                + bits_if(has_kinds && set.ascii() & BRACKETS != 0, 1.5);
+                + bits_if(has_kinds && (set.ascii() & BRACKETS).count_ones() == 1, 1.5);
         }
         // Keeping within a line is the usual thing, so the line break is listed free.
         let outside = set.complement();
@@ -169,7 +169,7 @@ impl Length {
         };
         let listed = outside.with_ascii(outside.ascii() & !free);
         2.0 + 0.7 * self.of_members(&listed, part)
-            + bits_if(listed.ascii() & WORD != 0, 3.0)
+            + bits_if(listed.ascii() & WORD != 0, 4.0)
             + bits_if(set.contains('\n'), 1.5)
     }
 
