@@ -42,7 +42,7 @@ impl Prior {
     pub(super) fn new(corpus: &Corpus, whole_strings: bool, accents: CharSet) -> Self {
         let spans = corpus.marked().len() as f64;
         // One span among few stands for many more than one among thousands does.
-        let mistake = 4.0 + 75.0 / spans.sqrt();
+        let mistake = 6.0 + 52.0 / spans.sqrt();
         Self {
             mistake: mistake + if whole_strings { LISTED_MISTAKE } else { 0.0 },
             length: Length::new(corpus, accents),
