@@ -123,7 +123,7 @@ impl<'a> Link<'a> {
         self.target.kind()
     }
 
-    /// Whether the link itself says `rel="nofollow"`. [`Page::robots`] speaks for the whole page.
+    /// Whether the link itself says `rel="nofollow"`. [`Page::directives`] speaks for the whole page.
     pub fn nofollow(&self) -> bool {
         self.target.nofollow()
     }
