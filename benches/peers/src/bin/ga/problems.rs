@@ -1,6 +1,6 @@
 //! The problems, and the settings that all three libraries share.
 //!
-//! The settings are those that `genetic_algorithm`'s guide recommends, since it offers the fewest
+//! The scheme follows `genetic_algorithm`'s guide, since that library offers the fewest
 //! operators: in each generation 70 children compete with the 100 parents, and a mutated child has
 //! one gene changed or one move made in its tour (in `radiate`, one on average).
 
