@@ -136,7 +136,37 @@ impl<'a, 'v> Page<'a, 'v> {
             let first = self.placed.windows(2).position(is_in_list);
             (depth, first.unwrap_or(usize::MAX), field)
         });
-        ranked.min().map_or(0, |(.., field)| field)
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_unstable();
+        let Some(&(depth, _, first)) = ranked.first() else {
+            return 0;
+        };
+        // If a value is lost at one end of the list, order does not say at which. The wrapper's does.
+        let is_lost = |&(own_depth, _, field): &(usize, usize, usize)| {
+            own_depth == depth
+                && field < first
+                && breaks[field].len() == most
+                && self.is_flanked(field)
+        };
+        ranked
+            .into_iter()
+            .find(is_lost)
+            .map_or(first, |(.., field)| field)
+    }
+
+    /// Whether the list has a value of one field both before the first of `field` and after the last.
+    fn is_flanked(&self, field: usize) -> bool {
+        let (slots, total) = (self.slot_counts(), self.placed.len());
+        let listed = self
+            .placed
+            .iter()
+            .filter(|at| 4 * self.fields * slots[&self.slot(at)] > total);
+        let fields = listed.map(|at| at.value.field);
+        let before: HashSet<usize> = fields.clone().take_while(|&other| other != field).collect();
+        fields
+            .rev()
+            .take_while(|&other| other != field)
+            .any(|other| before.contains(&other))
     }
 
     fn pieces(&self, key: usize) -> Vec<Piece<'a, 'v>> {

@@ -63,6 +63,15 @@ fn a_number_in_the_header_does_not_turn_the_records_round() {
 }
 
 #[test]
+fn a_lost_first_name_does_not_turn_the_records_round() {
+    let html =
+        "<p>@a<br>1<br>B<br>@b<br>C<br>3<br>D<br>@d<br>4<br>E<br>@e<br>5<br>F<br>G<br>@g</p>";
+    assert_eq!(records(html), "a1 Bb C3 Dd4 Ee5 F Gg");
+    let name_last = "<p>1<br>A<br>2<br>B<br>C<br>4<br>D<br>5<br>E</p>";
+    assert!(records(name_last).starts_with("A1 B2"));
+}
+
+#[test]
 fn a_page_about_one_person_gives_one_record() {
     assert_eq!(
         records("<h1>A</h1><p>tel 1<p>fax 2<p>@a<footer>@w</footer>"),
