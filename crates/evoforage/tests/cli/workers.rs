@@ -43,13 +43,13 @@ impl Drop for Schema {
     }
 }
 
-fn slow_site() -> Site {
-    Site::start(|path| {
+fn slow_site(name: char) -> Site {
+    Site::start(move |path| {
         std::thread::sleep(Duration::from_millis(40));
         let links = (1..PAGES).map(|page| format!("<a href=/{page}>link</a>"));
         let links: String = links.collect();
         // A NUL near the start would mark it as no text.
-        (path != "/robots.txt").then(|| format!("{links:2000}<title>\0{path}</title>"))
+        (path != "/robots.txt").then(|| format!("{links:2000}<title>{name}\0{path}</title>"))
     })
 }
 
@@ -59,7 +59,7 @@ fn workers_finish_the_crawl_of_one_that_was_killed() {
         return;
     };
     let (sandbox, store) = (Sandbox::new(), schema.url());
-    let sites = [(); 4].map(|()| slow_site());
+    let sites = ['a', 'b', 'c', 'd'].map(slow_site);
     let mut crawl = vec![
         "crawl",
         "--store",

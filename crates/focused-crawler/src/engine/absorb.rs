@@ -101,7 +101,7 @@ impl Engine<'_> {
                 self.hosts[host].robots[robots_slot(url)] =
                     Some((Arc::new(robots), Instant::now() + ROBOTS_LIFE));
             }
-            (_, Err(FetchError::Guarded(_))) => self.skip(id, Skip::PrivateAddress),
+            (_, Err(FetchError::Guarded(_))) => self.turn_back(id),
             (_, Err(FetchError::Deferred)) => {}
             _ => self.robots_failed(host, &result),
         }
@@ -124,7 +124,7 @@ impl Engine<'_> {
                 (ticket.priority == f32::INFINITY).then_some(f32::INFINITY),
             ),
             Err(FetchError::Disallowed) => self.skip(id, Skip::Robots),
-            Err(FetchError::Guarded(_)) => self.skip(id, Skip::PrivateAddress),
+            Err(FetchError::Guarded(_)) => self.turn_back(id),
             _ if self.retries(host, id, &result) => {}
             Ok(visit) if visit.status == 304 && self.urls[id].is_page => self.keep_unchanged(id)?,
             _ => {

@@ -116,13 +116,14 @@ impl Engine<'_> {
         // Only a depth limit makes the depth of a visited page matter.
         let matters = known.state == State::Queued || self.settings.max_depth.is_some();
         let is_shorter = matters && found.depth < known.depth && known.skip().is_none();
-        let is_freer = known.state == State::Queued && widens(known.trail.reach, found.trail.reach);
+        let is_freer = matches!(known.state, State::Queued | State::Open)
+            && widens(known.trail.reach, found.trail.reach);
         let becomes_seed = found.source.is_seed() && !known.source.is_seed();
         if is_shorter || becomes_seed {
             (known.depth, known.parent, known.source) = (found.depth, found.parent, found.source);
         }
         if is_freer || becomes_seed {
-            known.trail.reach = found.trail.reach;
+            (known.trail.reach, known.was_freed) = (found.trail.reach, true);
         }
         if is_shorter || is_freer || becomes_seed {
             self.log_discovery(id);
@@ -152,6 +153,15 @@ impl Engine<'_> {
         self.queue.remove(id);
         self.urls[id].state = State::Skipped(skip);
         self.log_discovery(id);
+    }
+
+    /// Drops a URL that the address guard refused, unless a page that may lead there has done so meanwhile.
+    pub(super) fn turn_back(&mut self, id: UrlId) {
+        if std::mem::take(&mut self.urls[id].was_freed) {
+            self.enqueue(id, None);
+        } else {
+            self.skip(id, Skip::PrivateAddress);
+        }
     }
 
     /// A host that no seed is on belongs to the site from which it was first reached.

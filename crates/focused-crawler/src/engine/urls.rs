@@ -32,6 +32,8 @@ pub(super) struct Entry {
     pub is_relevant: bool,
     /// It has had its one more try with a new cookie.
     pub had_cookie: bool,
+    /// Its reach has widened, perhaps since its request began.
+    pub was_freed: bool,
 }
 
 impl Entry {
@@ -47,6 +49,7 @@ impl Entry {
             is_page: false,
             is_relevant: false,
             had_cookie: false,
+            was_freed: false,
         }
     }
 

@@ -3,6 +3,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use focused_crawler::fetch::{Network, Resolver};
 use focused_crawler::store::Skip;
@@ -82,6 +83,34 @@ fn a_private_seed_works_and_opens_no_door_for_a_public_one() {
         .unwrap();
     crawl(quick([url("http://public.test/"), url("http://inside.test/")]).fetcher(fetcher));
     assert_eq!(private.paths(), ["/", "/0"]);
+}
+
+#[test]
+fn a_private_pages_link_holds_while_a_public_ones_is_being_refused() {
+    struct Slow(Names);
+    impl Resolver for Slow {
+        fn resolve<'a>(&'a self, host: &'a str) -> BoxFuture<'a, std::io::Result<Vec<SocketAddr>>> {
+            Box::pin(async move {
+                if host == "inside.test" {
+                    tokio::time::sleep(Duration::from_millis(400)).await;
+                }
+                self.0.resolve(host).await
+            })
+        }
+
+        fn network(&self, address: IpAddr) -> Network {
+            self.0.network(address)
+        }
+    }
+    let private = Server::start(|asked| {
+        std::thread::sleep(Duration::from_millis(100));
+        Reply::page(&asked.path, ["/shared"])
+    });
+    let public = public_server(|asked| Reply::page(&asked.path, ["http://inside.test/shared"]));
+    let fetcher = HttpFetcher::builder().resolver(Slow(names(&public, &private)));
+    let seeds = [url("http://public.test/"), url("http://inside.test/")];
+    crawl(quick(seeds).fetcher(fetcher.build().unwrap()));
+    assert_eq!(private.paths(), ["/", "/shared"]);
 }
 
 #[test]
