@@ -137,7 +137,7 @@ async fn add_urls(
     rows: &[Keyed<&Discovery>],
     is_own: impl Fn(&Discovery) -> bool,
 ) -> Fallible<()> {
-    let json = column(rows, |found| serde_json::to_string(found));
+    let json = column(rows, serde_json::to_string);
     let json = json.into_iter().collect::<Result<Vec<_>, _>>()?;
     let columns = [
         (&keys(rows) as _, Type::BYTEA_ARRAY),
