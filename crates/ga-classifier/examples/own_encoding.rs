@@ -29,12 +29,12 @@ impl Encoding for GroupSwitches {
 }
 
 fn main() -> campus::Result<()> {
-    let accurate_and_small = |trial: &Trial<'_>| {
-        trial.accuracy() - 0.01 * trial.tuning().group_weights().iter().sum::<f64>()
+    let sure_and_small = |trial: &Trial<'_>| {
+        -trial.log_loss() - 0.01 * trial.tuning().group_weights().iter().sum::<f64>()
     };
     let model = Trainer::new()
         .encoding(GroupSwitches)
-        .fitness(accurate_and_small)
+        .fitness(sure_and_small)
         .stop(Stop::stall(20))
         .train(&campus::training_set(Featurizer::default())?)?;
 
