@@ -7,7 +7,8 @@ use anyhow::Result;
 use regex::Regex;
 use regex_evolve::{Corpus, Evaluator, Example, Learner, Pattern, PatternFitness, Score};
 
-const EVALUATIONS: u64 = 6_000;
+/// Candidates are taken in this many stretches, since neighbours share work as they do in a search.
+const STRETCHES: usize = 5;
 
 struct Recorder<'a>(&'a Mutex<Vec<Pattern>>);
 
@@ -18,21 +19,26 @@ impl PatternFitness for Recorder<'_> {
     }
 }
 
-/// The first `count` different candidates that a search shows its fitness, in order.
+/// Up to `count` different candidates that a default search shows its fitness, from all along it.
 ///
 /// # Errors
 ///
 /// If the examples cannot be learned from.
 pub fn record(examples: &[Example], count: usize) -> Result<Vec<Pattern>> {
     let tried = Mutex::default();
-    let learner = Learner::new().threads(1).evaluations(EVALUATIONS);
+    let learner = Learner::new().threads(1);
     learner.fitness(Recorder(&tried)).learn(examples)?;
     let mut seen = HashSet::new();
     let distinct = tried
         .into_inner()?
         .into_iter()
         .filter(|pattern| seen.insert(pattern.to_string()));
-    Ok(distinct.take(count).collect())
+    let distinct: Vec<Pattern> = distinct.collect();
+    let parts = distinct.chunks(distinct.len().div_ceil(STRETCHES).max(1));
+    Ok(parts
+        .flat_map(|part| part.iter().take(count / STRETCHES))
+        .cloned()
+        .collect())
 }
 
 /// Compiles a printed pattern and scans the examples, asking for groups only if it has any.

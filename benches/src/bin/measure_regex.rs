@@ -61,11 +61,13 @@ impl Method {
                     return Ok(Pattern::alternate(&patterns));
                 }
                 let annotations = Annotations::new("value", examples.to_vec())?;
-                Composer::new()
-                    .rank(&patterns, &annotations)?
-                    .best()
-                    .pattern()
-                    .clone()
+                let ranking = Composer::new().rank(&patterns, &annotations)?;
+                // The tasks are scored by pooled counts, and the mean would reward their empty lines.
+                let best = ranking
+                    .compositions()
+                    .iter()
+                    .min_by(|a, b| b.pooled().total_cmp(&a.pooled()));
+                best.unwrap_or(ranking.best()).pattern().clone()
             }
         })
     }
