@@ -113,6 +113,9 @@ impl PartialEq for Genome {
     }
 }
 
+/// Takes one end off a sequence.
+type Split = fn(&[Node]) -> Option<(&Node, &[Node])>;
+
 /// The alternation of rules. Anchors that all of them share are written once.
 pub(super) fn pattern_of(rules: &[Arc<Rule>]) -> Pattern {
     let mut branches: Vec<&[Node]> = rules
@@ -122,7 +125,7 @@ pub(super) fn pattern_of(rules: &[Arc<Rule>]) -> Pattern {
             other => std::slice::from_ref(other),
         })
         .collect();
-    let mut take_shared = |split: fn(&[Node]) -> Option<(&Node, &[Node])>| {
+    let mut take_shared = |split: Split| {
         let anchor = split(branches.first()?)?.0;
         let rests: Option<Vec<_>> = branches
             .iter()

@@ -33,17 +33,17 @@ pub(super) fn polish(
         let rules = best.active_rules();
         let edits = edits(&rules, task);
         // Going on from the last gain spares the edits that have just failed.
-        for step in place..place + edits.len() {
+        for index in (0..edits.len()).map(move |step| step + place) {
             if evaluations == budget || stopped() {
                 break;
             }
-            let Some(mut genome) = edits[step % edits.len()].apply(&rules, task) else {
+            let Some(mut genome) = edits[index % edits.len()].apply(&rules, task) else {
                 continue;
             };
             genome.ceiling = cost;
             evaluations += 1;
             if objective.cost(&genome, &mut evaluator) < cost - 1e-9 {
-                (best, place) = (genome, step % edits.len());
+                (best, place) = (genome, index % edits.len());
                 continue 'improved;
             }
         }
