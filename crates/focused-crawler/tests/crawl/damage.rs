@@ -120,7 +120,7 @@ proptest! {
         let filter = WordFilter::new().unwanted(&words).terms(&words);
         prop_assert!(filter.follows(&address) || filter.classifies(&address));
         if let Ok(topic) = Keywords::new(&words) {
-            let page = Page::from_html(address, &format!("<title>{text}</title><p>{text}")).unwrap();
+            let page = Page::from_html(address, format!("<title>{text}</title><p>{text}")).unwrap();
             prop_assert!((0.0..=1.0).contains(&topic.judge(&page).score));
         }
     }
