@@ -126,12 +126,12 @@ fn parse_list(path: &Path, text: &str, headers: &[&str]) -> Result<Vec<Item>> {
     let is_comment = |line: &str| line == "#" || line.starts_with("# ");
     // A lone word deep in a list is an entry. A header comes first, or under a title.
     let heads_the_list = |header: &Header| {
-        let above = lines.iter().take(header.line - 1);
+        let mut above = lines.iter().take(header.line - 1);
         let title_lines = above
             .clone()
             .filter(|line| !is_blank(line) && !is_comment(line))
             .count();
-        title_lines <= 1 || above.last().is_some_and(|line| is_blank(line))
+        title_lines <= 1 || above.next_back().is_some_and(|line| is_blank(line))
     };
     let mut first_line = 1;
     for &name in headers {

@@ -9,6 +9,9 @@ use page_features::{Features, RawPage};
 
 use crate::data::{self, Site};
 
+/// A name, and the work to time on each page.
+type Job<'a> = (&'a str, &'a mut dyn FnMut(&RawPage));
+
 pub fn beside_scraper(sites: &[Site]) -> Result<()> {
     let left_out = sites.first().context("there is no site")?;
     let mut set = TrainingSet::default();
@@ -23,7 +26,7 @@ pub fn beside_scraper(sites: &[Site]) -> Result<()> {
         .collect();
 
     let mut features = Features::without_names();
-    let mut jobs: [(&str, &mut dyn FnMut(&RawPage)); 4] = [
+    let mut jobs: [Job<'_>; 4] = [
         ("scraper's parse", &mut |raw| {
             black_box(scraper::Html::parse_document(&String::from_utf8_lossy(
                 raw.body(),
