@@ -39,8 +39,7 @@ impl Bitmap {
     #[inline(always)]
     pub(crate) fn window(&self, bit: usize) -> u64 {
         let words = &self.words[bit / 64 - 1..=bit / 64];
-        let pair = u128::from(words[1]) << 64 | u128::from(words[0]);
-        (pair << (63 - bit % 64) >> 64) as u64
+        words[1] << (63 - bit % 64) | words[0] >> 1 >> (bit % 64)
     }
 
     pub(crate) fn is_empty(&self) -> bool {

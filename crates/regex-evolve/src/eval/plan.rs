@@ -137,8 +137,9 @@ impl<'a> Planner<'a> {
 
     fn either(&mut self, first: Rest, second: Rest) -> Option<Rest> {
         let starts = self.pass(Pass::Or, first.starts, second.starts)?;
-        Some(match second.starts {
-            NOWHERE => first,
+        Some(match (first.starts, second.starts) {
+            (_, NOWHERE) => first,
+            (NOWHERE, _) => second,
             _ => self.push(starts, choose(first, second)),
         })
     }

@@ -10,43 +10,99 @@ use super::corpus::{Corpus, Id};
 use super::plan::{Rest, Step};
 use super::store::Store;
 
-/// A step that reads the text, with the steps of fixed length before it folded in.
-#[derive(Clone, Copy)]
-struct Move<'a> {
-    /// How far from the move's start the capture group opens and closes, if it does.
-    open: Option<u32>,
-    close: Option<u32>,
+/// The steps of fixed length between two that read the text, folded into one.
+#[derive(Clone, Copy, Default)]
+struct Lead {
     skip: u32,
-    action: Action<'a>,
+    /// How far from its start the capture group opens and closes, if it does.
+    marks: Option<[Option<u32>; 2]>,
 }
 
-#[derive(Clone, Copy)]
-enum Action<'a> {
-    Accept,
-    Longest {
-        class: &'a Bitmap,
-        max: u32,
-        rest: &'a Bitmap,
-        next: u32,
-    },
-    Shortest {
-        min: u32,
-        rest: &'a Bitmap,
-        next: u32,
-    },
-    Choose {
-        test: &'a Bitmap,
-        then: u32,
-        otherwise: u32,
-    },
+struct Repeat<'a> {
+    lead: Lead,
+    /// `None` for a lazy repeat, which needs only to land.
+    class: Option<&'a Bitmap>,
+    /// The most of a greedy repeat, and the least of a lazy one.
+    count: u32,
+    rest: &'a Bitmap,
+}
+
+/// The steps from one choice to the next, or to the end. They run with no dispatch between them.
+#[derive(Default)]
+struct Stretch<'a> {
+    repeats: Vec<Repeat<'a>>,
+    last: Lead,
+    /// The test, and the stretches for where it holds and where it does not.
+    fork: Option<(&'a Bitmap, u32, u32)>,
+}
+
+impl Lead {
+    #[inline(always)]
+    fn pass(&self, bit: usize, group: &mut [usize; 2]) -> usize {
+        if let Some(marks) = &self.marks {
+            for (end, mark) in group.iter_mut().zip(marks) {
+                *end = mark.map_or(*end, |offset| bit - offset as usize);
+            }
+        }
+        bit - self.skip as usize
+    }
+
+    fn mark(&mut self, end: usize) {
+        self.marks.get_or_insert_default()[end] = Some(self.skip);
+    }
+}
+
+impl<'a> Stretch<'a> {
+    /// Follows the steps from `index`. Its fork names steps, not yet stretches.
+    fn from_step(steps: &[Step], mut index: u32, bitmap: impl Fn(Id) -> &'a Bitmap) -> Self {
+        let mut stretch = Self::default();
+        loop {
+            let (class, count, rest, next) = match steps[index as usize] {
+                Step::Accept => return stretch,
+                Step::Choose {
+                    test,
+                    then,
+                    otherwise,
+                } => {
+                    stretch.fork = Some((bitmap(test), then, otherwise));
+                    return stretch;
+                }
+                Step::Skip { length, next } => {
+                    (stretch.last.skip, index) = (stretch.last.skip + length, next);
+                    continue;
+                }
+                step @ (Step::Open { next } | Step::Close { next }) => {
+                    stretch
+                        .last
+                        .mark(usize::from(matches!(step, Step::Close { .. })));
+                    index = next;
+                    continue;
+                }
+                Step::Longest {
+                    class,
+                    max,
+                    rest,
+                    next,
+                } => (Some(bitmap(class)), max, rest, next),
+                Step::Shortest { min, rest, next } => (None, min, rest, next),
+            };
+            stretch.repeats.push(Repeat {
+                lead: std::mem::take(&mut stretch.last),
+                class,
+                count,
+                rest: bitmap(rest),
+            });
+            index = next;
+        }
+    }
 }
 
 pub(super) struct Walker<'a> {
     corpus: &'a Corpus,
-    /// One for each step of the plan.
-    moves: Vec<Move<'a>>,
-    /// Where each alternative can start, and its first move.
-    branches: Vec<(&'a Bitmap, u32)>,
+    /// That of each alternative, and then those that the forks lead to.
+    stretches: Vec<Stretch<'a>>,
+    /// Where each alternative but the last can start.
+    branches: Vec<&'a Bitmap>,
     starts: &'a Bitmap,
 }
 
@@ -59,72 +115,25 @@ impl<'a> Walker<'a> {
         starts: Id,
     ) -> Self {
         let bitmap = |id| store.get(corpus, id);
-        let only = |action| Move {
-            open: None,
-            close: None,
-            skip: 0,
-            action,
-        };
-        let mut moves: Vec<Move<'a>> = Vec::with_capacity(steps.len());
-        // A step of fixed length always leads to an earlier one.
-        for &step in steps {
-            moves.push(match step {
-                Step::Accept => only(Action::Accept),
-                Step::Skip { length, next } => {
-                    let Move {
-                        open,
-                        close,
-                        skip,
-                        action,
-                    } = moves[next as usize];
-                    let later = |offset| offset + length;
-                    Move {
-                        open: open.map(later),
-                        close: close.map(later),
-                        skip: later(skip),
-                        action,
-                    }
+        let mut entries: Vec<u32> = branches.iter().map(|rest| rest.step).collect();
+        let mut stretches = Vec::new();
+        while let Some(&entry) = entries.get(stretches.len()) {
+            let mut stretch = Stretch::from_step(steps, entry, bitmap);
+            if let Some((_, then, otherwise)) = &mut stretch.fork {
+                for target in [then, otherwise] {
+                    let known = entries.iter().position(|entry| entry == target);
+                    let place = known.unwrap_or(entries.len());
+                    entries.extend(known.is_none().then_some(*target));
+                    *target = place as u32;
                 }
-                Step::Open { next } => Move {
-                    open: Some(0),
-                    ..moves[next as usize]
-                },
-                Step::Close { next } => Move {
-                    close: Some(0),
-                    ..moves[next as usize]
-                },
-                Step::Longest {
-                    class,
-                    max,
-                    rest,
-                    next,
-                } => only(Action::Longest {
-                    class: bitmap(class),
-                    max,
-                    rest: bitmap(rest),
-                    next,
-                }),
-                Step::Shortest { min, rest, next } => only(Action::Shortest {
-                    min,
-                    rest: bitmap(rest),
-                    next,
-                }),
-                Step::Choose {
-                    test,
-                    then,
-                    otherwise,
-                } => only(Action::Choose {
-                    test: bitmap(test),
-                    then,
-                    otherwise,
-                }),
-            });
+            }
+            stretches.push(stretch);
         }
-        let branches = branches.iter().map(|rest| (bitmap(rest.starts), rest.step));
+        let earlier = &branches[..branches.len().saturating_sub(1)];
         Self {
             corpus,
-            moves,
-            branches: branches.collect(),
+            stretches,
+            branches: earlier.iter().map(|rest| bitmap(rest.starts)).collect(),
             starts: bitmap(starts),
         }
     }
@@ -145,40 +154,35 @@ impl<'a> Walker<'a> {
 
     #[inline(always)]
     fn walk(&self, start: usize) -> Match {
-        let earlier = self.branches[..self.branches.len() - 1].iter();
-        let branch = earlier
-            .take_while(|(starts, _)| !starts.contains(start))
-            .count();
-        let (mut index, mut bit) = (self.branches[branch].1, start);
-        let (mut open, mut close) = (start, None);
+        let earlier = self.branches.iter();
+        let branch = earlier.take_while(|starts| !starts.contains(start)).count();
+        let (mut stretch, mut bit) = (&self.stretches[branch], start);
+        // No match reaches bit 0, so there it means that no group has closed.
+        let mut group = [start, 0];
         loop {
-            let next = &self.moves[index as usize];
-            open = next.open.map_or(open, |offset| bit - offset as usize);
-            close = next.close.map(|offset| bit - offset as usize).or(close);
-            bit -= next.skip as usize;
-            (bit, index) = match next.action {
-                Action::Accept => break,
-                Action::Longest {
-                    class,
-                    max,
-                    rest,
-                    next,
-                } => (longest(class, max, rest, bit), next),
-                Action::Shortest { min, rest, next } => {
-                    (rest.at_or_below(bit - min as usize).unwrap_or(bit), next)
+            for repeat in &stretch.repeats {
+                bit = repeat.lead.pass(bit, &mut group);
+                bit = match repeat.class {
+                    Some(class) => longest(class, repeat.count, repeat.rest, bit),
+                    None => (repeat.rest.at_or_below(bit - repeat.count as usize)).unwrap_or(bit),
+                };
+            }
+            bit = stretch.last.pass(bit, &mut group);
+            stretch = match stretch.fork {
+                None => break,
+                Some((test, then, _)) if test.contains(bit) => &self.stretches[then as usize],
+                Some((_, _, otherwise)) => {
+                    // Keeps this a jump, which the processor guesses, and no select, which it awaits.
+                    std::hint::cold_path();
+                    &self.stretches[otherwise as usize]
                 }
-                Action::Choose {
-                    test,
-                    then,
-                    otherwise,
-                } => (bit, if test.contains(bit) { then } else { otherwise }),
             };
         }
         let flip = |bit| self.corpus.flip(bit);
         Match {
             branch,
             whole: flip(start)..flip(bit),
-            value: flip(open)..flip(close.unwrap_or(bit)),
+            value: flip(group[0])..flip(group[1].max(bit)),
         }
     }
 }
