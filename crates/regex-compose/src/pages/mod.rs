@@ -20,6 +20,8 @@ use crate::{Document, Error, Evaluation, Field, Matcher, View, Wrapper, WrapperL
 const CLEARLY_BETTER: f64 = 0.004;
 /// A faultless pattern on the visible text that is this short leaves the source no chance.
 const SHORT_PATTERN: usize = 32;
+/// A value of this many words is a phrase.
+const PHRASE_WORDS: usize = 4;
 
 /// One value of a field, as it stands on a page.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +92,21 @@ fn quality(matcher: &Matcher, cases: &[Case<'_>]) -> f64 {
         .unwrap_or(0);
     let score = score_in(matcher.view());
     regex_evolve::Score::new(score.correct(), score.found(), wanted).f1()
+}
+
+/// A few phrases do not show all the characters that phrases hold. So where the values are phrases,
+/// and their context alone finds them as well, the pattern takes whatever stands in that context.
+fn loosen(pattern: Pattern, examples: &[Example], view: View) -> Result<Pattern, Error> {
+    let values = || examples.iter().flat_map(Example::values);
+    let phrases = values().filter(|value| value.split_whitespace().count() >= PHRASE_WORDS);
+    if 2 * phrases.count() <= values().count() {
+        return Ok(pattern);
+    }
+    let anything = Pattern::parse(if view == View::Html { "[^<]+" } else { ".+" })?;
+    let loose = pattern.with_value(&anything).filter(|loose| {
+        !loose.is_ambiguous() && loose.score(examples).f1() >= pattern.score(examples).f1()
+    });
+    Ok(loose.unwrap_or(pattern))
 }
 
 impl WrapperLearner<'_> {
@@ -210,7 +227,7 @@ impl WrapperLearner<'_> {
                 continue;
             }
             let pattern: Pattern = (self.search)(name, &examples)?;
-            let matcher = Matcher::from_pattern(pattern, view);
+            let matcher = Matcher::from_pattern(loosen(pattern, &examples, view)?, view);
             let own = quality(&matcher, cases);
             let wins = |(other, best): &(f64, Matcher)| {
                 own > other + CLEARLY_BETTER

@@ -312,6 +312,9 @@ impl<'a> Sequence<'a> {
             () if 2 * holes > spots.len() && !is_stray => Status::Value,
             () if 2 * holes > spots.len() => Status::Unknown,
             () if crowds && is_alone => Status::Refused,
+            () if crowds && difference.has(Clue::Position) && spots.len() >= MIN_GROUP => {
+                Status::Refused
+            }
             () if is_same_sort || (!crowds && !is_elsewhere) => Status::Unknown,
             () => Status::Refused,
         }

@@ -171,3 +171,58 @@ proptest! {
         prop_assert!(examples[0].values().any(|value| value == "Zoë"));
     }
 }
+
+#[test]
+fn a_phrase_may_hold_marks_that_the_copied_ones_lack() {
+    let manual = |name: &str, summary: &str| {
+        let html = format!("<h2>NAME</h2><p>{name} - {summary}<h2>USAGE</h2><p>{name} FILE");
+        page("http://a.test/", &html)
+    };
+    let summaries = ["Sort the lines of a file", "Count the words in a file"];
+    let pages = [manual("order", summaries[0]), manual("tally", summaries[1])];
+    let values = [0, 1].map(|page| CopiedValue::new(page, "summary", summaries[page]));
+    let narrow = |_: &str, _: &[Example]| Pattern::parse(r" - ([A-Za-z ]+)\nUSAGE");
+    let wrapper = WrapperLearner::new()
+        .search(narrow)
+        .learn_from_pages(&pages.each_ref().map(document), &values)
+        .unwrap();
+    let unseen = manual("pick", "Print a file's n-th line (fast)");
+    let values: Vec<_> = wrapper.fields()[0]
+        .matcher()
+        .pattern()
+        .values(unseen.text())
+        .collect();
+    assert_eq!(values, ["Print a file's n-th line (fast)"]);
+}
+
+#[test]
+fn a_remark_in_another_column_is_no_value() {
+    let name = |row: usize| format!("module{}", char::from(b'a' + row as u8));
+    let about = |row: usize| format!("Reads and writes {} files.", name(row));
+    let row = |row: usize| {
+        let remark = if row % 4 == 3 {
+            " <em>(Unix only)</em>"
+        } else {
+            ""
+        };
+        format!(
+            "<tr><td><code>{}</code>{remark}</td><td><em>{}</em></td></tr>\n",
+            name(row),
+            about(row)
+        )
+    };
+    let page = page(
+        "http://a.test/",
+        &format!("<table>{}</table>", (0..24).map(row).collect::<String>()),
+    );
+    let copy = |row| {
+        [
+            CopiedValue::new(0, "name", name(row)),
+            CopiedValue::new(0, "about", about(row)),
+        ]
+    };
+    let examples = marked(&document(&page), &[0, 1, 2].map(copy).concat()).unwrap();
+    let remarks = Pattern::parse(r"\(Unix only\)").unwrap();
+    assert_eq!(examples[1].values().count(), 24);
+    assert_eq!(remarks.score(&examples[1..]).found(), 6);
+}

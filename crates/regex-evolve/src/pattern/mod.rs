@@ -140,6 +140,21 @@ impl Pattern {
         Self::of_node(Node::concat([before, value.capture(), after]))
     }
 
+    /// The same context around another value; `None` unless this pattern is one capture group with
+    /// context on both sides.
+    pub fn with_value(&self, value: &Pattern) -> Option<Self> {
+        let Node::Concat(parts) = self.node() else {
+            return None;
+        };
+        let at = parts
+            .iter()
+            .position(|part| matches!(part, Node::Capture(_)));
+        let at = at.filter(|&at| at > 0 && at + 1 < parts.len())?;
+        let mut parts = parts.clone();
+        parts[at] = value.node().without_captures().capture();
+        Some(Self::of_node(Node::concat(parts)))
+    }
+
     /// The same matches with no capture group, so that the span is the whole match.
     #[must_use]
     pub fn without_captures(&self) -> Self {
