@@ -15,6 +15,8 @@ pub(crate) use body::may_be_page;
 pub use builder::HttpFetcherBuilder;
 pub use guard::{Network, Reach, Resolver};
 pub use http::HttpFetcher;
+#[cfg(feature = "chromium")]
+pub(crate) use http::lock;
 pub use request::{Purpose, Request};
 
 use crate::BoxFuture;

@@ -22,7 +22,7 @@ mod tab;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use page_features::Page;
@@ -30,7 +30,7 @@ use tokio::sync::Semaphore;
 
 use self::devtools::Browser;
 use self::resources::{Loader, ScriptCache};
-use crate::fetch::{FetchError, Purpose, Request, Response};
+use crate::fetch::{FetchError, Purpose, Request, Response, lock};
 use crate::{BoxFuture, Error, Fetcher};
 
 const PROGRAM_NAMES: [&str; 5] = [
@@ -219,10 +219,6 @@ fn has_script(body: &[u8]) -> bool {
     memchr::memchr_iter(b'<', body).any(|at| {
         (body.get(at + 1..at + 7)).is_some_and(|name| name.eq_ignore_ascii_case(b"script"))
     })
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for ChromiumFetcher {
