@@ -2,26 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
 use page_features::{Page, Url};
-use regex_compose::{Annotations, CopiedValue, Error};
+use regex_compose::{Annotations, CopiedValue};
 
-use crate::console::Console;
+use crate::context::Context;
+use crate::error::{Error, Result};
 use crate::table::{self, Row};
-use crate::{files, inputs};
+use crate::{files, pages, paths, wrappers};
 
 /// Column names under which a list of strings may stand.
 const LIST_HEADERS: [&str; 5] = ["match", "reject", "text", "value", "string"];
 
-/// Puts the file's name before the line that an error gives.
-pub fn in_file(path: &Path, error: Error) -> anyhow::Error {
-    match error {
-        Error::Line { line, cause, .. } => anyhow!("{}: {cause}", files::place(path, line)),
-        other => anyhow!("{}: {other}", files::name(path)),
-    }
-}
-
 /// Reads doccano lines, or a table with the columns text and value, and perhaps field or label.
+///
+/// # Errors
+///
+/// If the file is neither, or a mark or a value does not fit its text.
 pub fn read_marked(path: &Path) -> Result<Annotations> {
     let text = files::read_text(path)?;
     let start = text.trim_start();
@@ -46,20 +42,21 @@ pub fn read_marked(path: &Path) -> Result<Annotations> {
         };
         Annotations::from_values(rows)
     } else if table::has_columns(&text, &["page", "field", "value"]) {
-        bail!(
-            "{} holds values copied off pages, which need --pages PAGES",
-            files::name(path)
-        );
+        return Err(Error::file_that(
+            path,
+            "holds values copied off pages, which need --pages PAGES",
+        ));
     } else {
-        bail!(
-            "{}: expected JSON lines such as {{\"text\": \"…\", \"label\": [[start, end, \"name\"]]}}, or a table with the columns text and value",
-            files::place(path, files::line_at(&text, text.len() - start.len()))
-        );
+        return Err(Error::input("expected JSON lines such as {\"text\": \"…\", \"label\": [[start, end, \"name\"]]}, or a table with the columns text and value").at(path, files::line_at(&text, text.len() - start.len())));
     };
-    annotations.map_err(|error| in_file(path, error))
+    annotations.map_err(|error| wrappers::in_file(path, error))
 }
 
 /// Reads whole strings to match and to reject.
+///
+/// # Errors
+///
+/// If a file cannot be read, nothing is to match, or the lists share a string.
 pub fn read_lists(accept: &Path, reject: Option<&Path>) -> Result<Annotations> {
     let read = |path: &Path| -> Result<Vec<(usize, String)>> {
         let items = table::read_list(path, &LIST_HEADERS)?.into_iter();
@@ -73,31 +70,37 @@ pub fn read_lists(accept: &Path, reject: Option<&Path>) -> Result<Annotations> {
         reject.map(read).transpose()?.unwrap_or_default(),
     );
     if accepted.is_empty() {
-        bail!("{} has no string to match", files::name(accept));
+        return Err(Error::file_that(accept, "has no string to match"));
     }
     Annotations::from_lists(accepted, rejected).map_err(|error| {
-        if let (Error::Line { line, cause, .. }, Some(reject)) = (&error, reject)
-            && let Error::Contradiction { other_line, .. } = **cause
+        if let (regex_compose::Error::Line { line, cause, .. }, Some(reject)) = (&error, reject)
+            && let regex_compose::Error::Contradiction { other_line, .. } = **cause
         {
-            let (here, there) = (
-                files::place(reject, *line),
-                files::place(accept, other_line),
-            );
-            return anyhow!(
-                "{here}: this string to reject contradicts {there}, where it is to match"
-            );
+            let there = paths::place(accept, other_line);
+            let problem =
+                format!("this string to reject contradicts {there}, where it is to match");
+            return Error::input(problem).at(reject, *line);
         }
-        in_file(accept, error)
+        wrappers::in_file(accept, error)
     })
 }
 
 /// The pages that a `page,field,value` table names, and its values.
+#[derive(Debug)]
+#[non_exhaustive]
 pub struct Copied {
+    /// Only the pages that the table names.
     pub pages: Vec<Page>,
+    /// Each with the index of its page.
     pub values: Vec<CopiedValue>,
 }
 
-pub fn read_copied(path: &Path, sources: &[PathBuf], console: &Console) -> Result<Copied> {
+/// Reads a `page,field,value` table, and finds its pages among the `sources`.
+///
+/// # Errors
+///
+/// If the table is malformed, or a page is not there or could be one of two.
+pub fn read_copied(path: &Path, sources: &[PathBuf], context: &Context) -> Result<Copied> {
     let rows = table::read_table(path, ["page", "field", "value"])?;
     let mut names: Vec<PageName> = Vec::new();
     let mut values = Vec::new();
@@ -110,7 +113,7 @@ pub fn read_copied(path: &Path, sources: &[PathBuf], console: &Console) -> Resul
             .iter()
             .find(|(_, cell)| cell.is_empty())
         {
-            bail!("{}: the {column} is empty", files::place(path, line));
+            return Err(Error::input(format!("the {column} is empty")).at(path, line));
         }
         // A person with no phone leaves an empty cell.
         if !value.is_empty() {
@@ -125,17 +128,17 @@ pub fn read_copied(path: &Path, sources: &[PathBuf], console: &Console) -> Resul
         }
     }
     if values.is_empty() {
-        bail!("{} has no values", files::name(path));
+        return Err(Error::file_that(path, "has no values"));
     }
 
     let mut pages = Vec::new();
-    let is_named = |input: inputs::Input| {
+    let is_named = |input: pages::Input| {
         names
             .iter()
             .any(|name| name.fit(input.page.url()).is_some())
             .then_some(input.page)
     };
-    inputs::for_each(sources, console, is_named, |page| {
+    pages::for_each(sources, context, is_named, |page| {
         pages.extend(page);
         Ok(())
     })?;
@@ -187,15 +190,16 @@ impl PageName {
     }
 
     fn resolve(&self, pages: &[Page], table: &Path) -> Result<usize> {
-        let (place, written) = (files::place(table, self.line), &self.written);
+        let written = &self.written;
+        let wrong = |problem: String| Error::input(problem).at(table, self.line);
         let fits = pages
             .iter()
             .enumerate()
             .filter_map(|(index, page)| Some((self.fit(page.url())?, index)));
         let Some((best, index)) = fits.clone().min() else {
-            bail!(
-                "{place}: the page {written:?} is not among the pages; give its URL or its file's name"
-            );
+            return Err(wrong(format!(
+                "the page {written:?} is not among the pages; give its URL or its file's name"
+            )));
         };
         let url = pages[index].url();
         match fits
@@ -203,9 +207,9 @@ impl PageName {
             .map(|(_, other)| pages[other].url())
             .find(|other| *other != url)
         {
-            Some(other) => bail!(
-                "{place}: the page {written:?} could be {url} or {other}; give more of its path"
-            ),
+            Some(other) => Err(wrong(format!(
+                "the page {written:?} could be {url} or {other}; give more of its path"
+            ))),
             None => Ok(index),
         }
     }

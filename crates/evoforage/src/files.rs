@@ -1,39 +1,20 @@
 //! Opens the files that the user names, with `-` for standard input.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use crate::error::{Error, Result};
+use crate::paths::is_stdin;
 
 /// The largest table, list, examples or job file that is read whole.
 const MAX_TEXT_BYTES: u64 = 256 << 20;
-
-pub fn is_stdin(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-/// The file as messages call it.
-pub fn name(path: &Path) -> String {
-    if is_stdin(path) {
-        "standard input".to_owned()
-    } else if crate::stored::is_database(path) {
-        "the database".to_owned()
-    } else {
-        path.display().to_string()
-    }
-}
-
-/// A place in a file, as messages give it.
-pub fn place(path: &Path, line: usize) -> String {
-    format!("{}, line {line}", name(path))
-}
 
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
-    let file = File::open(path).with_context(|| format!("cannot read {}", name(path)))?;
+    let file = File::open(path).map_err(|error| Error::reading(path, error))?;
     Ok(Box::new(file))
 }
 
@@ -43,22 +24,18 @@ pub fn read_text(path: &Path) -> Result<String> {
     open(path)?
         .take(MAX_TEXT_BYTES + 1)
         .read_to_end(&mut bytes)
-        .with_context(|| format!("cannot read {}", name(path)))?;
+        .map_err(|error| Error::reading(path, error))?;
     if bytes.len() as u64 > MAX_TEXT_BYTES {
-        bail!(
-            "{} is over the limit of {} MiB",
-            name(path),
-            MAX_TEXT_BYTES >> 20
-        );
+        let problem = format!("is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
+        return Err(Error::file_that(path, problem));
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if malformed {
         let line = line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
-        bail!(
-            "{}: this is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")",
-            place(path, line)
-        );
+        let problem =
+            "this is not UTF-8 text; save it as UTF-8 (in a spreadsheet, as \"CSV UTF-8\")";
+        return Err(Error::input(problem).at(path, line));
     }
     Ok(text)
 }
@@ -72,29 +49,69 @@ pub fn line_at(text: &str, offset: usize) -> usize {
         .count()
 }
 
-/// Refuses, before any work, a file that cannot be made or that would replace an input.
+/// Writes a result that can be made again, such as a report, in place.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    fs::write(path, content).map_err(|error| Error::writing(path, error))
+}
+
+/// Refuses, before any work, a file that [`write`] could not make or that is one of the inputs.
 pub fn check_output(
     output: &Path,
     inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    check(output, inputs, |file| {
+        File::options().write(true).open(file).map(drop)
+    })
+}
+
+/// As [`check_output`], for a wrapper or a model, which is saved beside its file and renamed.
+pub fn check_saved_output(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    check(output, inputs, |file| {
+        tempfile::tempfile_in(file.parent().unwrap_or(file)).map(drop)
+    })
+}
+
+fn check(
+    output: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    try_existing: fn(&Path) -> io::Result<()>,
 ) -> Result<()> {
     let folder = output
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
     let existing = output.canonicalize().ok();
-    let reason = if is_stdin(output) {
-        "it needs a file's name"
+    let is_input = |input: &Path| existing.is_some() && input.canonicalize().ok() == existing;
+    let refuse = |reason: &str| Err(io::Error::other(reason));
+    let outcome = if is_stdin(output) {
+        refuse("it needs a file's name")
     } else if output.is_dir() {
-        "it is a folder"
+        refuse("it is a folder")
     } else if folder.is_some_and(|folder| !folder.is_dir()) {
-        "its folder does not exist"
-    } else if existing.is_some()
-        && inputs
-            .into_iter()
-            .any(|input| input.as_ref().canonicalize().ok() == existing)
-    {
-        "it is one of the inputs"
+        refuse("its folder does not exist")
+    } else if inputs.into_iter().any(|input| is_input(input.as_ref())) {
+        refuse("it is one of the inputs")
+    } else if let Some(file) = existing.as_deref().filter(|path| path.is_file()) {
+        try_existing(file)
+    } else if output.symlink_metadata().is_ok() {
+        // Opening a pipe or a device, only to try it, would disturb its reader.
+        Ok(())
     } else {
-        return Ok(());
+        File::create_new(output)
+            .map(drop)
+            .and_then(|()| fs::remove_file(output))
     };
-    bail!("cannot write {}: {reason}", output.display())
+    outcome.map_err(|error| Error::writing(output, error))
+}
+
+/// Makes a folder for results, and fails if no file can be made in it.
+pub fn make_folder(folder: &Path) -> Result<()> {
+    let made = if folder.is_file() {
+        Err(io::Error::other("it is a file, not a folder"))
+    } else {
+        fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder).map(drop))
+    };
+    made.map_err(|error| Error::writing(folder, error))
 }

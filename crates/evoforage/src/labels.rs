@@ -2,22 +2,31 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Result, bail};
 use page_features::Url;
 
-use crate::console::Console;
-use crate::inputs::Input;
-use crate::{files, table};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::pages::Input;
+use crate::{paths, table};
 
 #[derive(Debug)]
 struct Row {
     url: String,
     label: String,
-    place: String,
+    table: Arc<Path>,
+    line: usize,
 }
 
+impl Row {
+    fn place(&self) -> String {
+        paths::place(&self.table, self.line)
+    }
+}
+
+/// The labels of pages, as a user gave them.
 #[derive(Debug, Default)]
 pub struct Labels {
     rows: Vec<Row>,
@@ -31,34 +40,47 @@ pub struct Labels {
 /// What [`Labels::of`] found for a page.
 #[derive(Debug)]
 pub struct Found {
+    /// The page's label, if it has one.
     pub label: Option<String>,
     row: Option<usize>,
     url: Url,
 }
 
 impl Labels {
-    pub fn read(tables: &[PathBuf], console: &Console) -> Result<Self> {
+    /// Reads tables with the columns url and label. With none, a page's label is its folder's name.
+    ///
+    /// # Errors
+    ///
+    /// If a table is malformed or empty, or gives one URL two labels.
+    pub fn read(tables: &[PathBuf], context: &Context) -> Result<Self> {
         let mut labels = Self::default();
         for path in tables {
-            let start = labels.rows.len();
+            let (start, table) = (labels.rows.len(), Arc::<Path>::from(path.as_path()));
             for row in table::read_table(path, ["url", "label"])? {
-                let place = files::place(path, row.line);
+                let (table, line) = (Arc::clone(&table), row.line);
                 match row.cells {
                     [_, label] if label.is_empty() => {}
-                    [url, _] if url.is_empty() => bail!("{place}: the label has no URL"),
-                    [url, label] => labels.rows.push(Row { url, label, place }),
+                    [url, _] if url.is_empty() => {
+                        return Err(Error::input("the label has no URL").at(path, line));
+                    }
+                    [url, label] => labels.rows.push(Row {
+                        url,
+                        label,
+                        table,
+                        line,
+                    }),
                 }
             }
             if labels.rows.len() == start {
-                bail!(
-                    "{} has no labels; fill in its label column",
-                    files::name(path)
-                );
+                return Err(Error::file_that(
+                    path,
+                    "has no labels; fill in its label column",
+                ));
             }
             labels.tables.push((path.clone(), labels.rows.len()));
         }
         labels.unify_letter_case();
-        labels.index(console)?;
+        labels.index(context)?;
         Ok(labels)
     }
 
@@ -76,20 +98,18 @@ impl Labels {
         }
     }
 
-    fn index(&mut self, console: &Console) -> Result<()> {
+    fn index(&mut self, context: &Context) -> Result<()> {
         let mut written: HashMap<&str, &Row> = HashMap::new();
         let mut overruled = Vec::new();
         for (index, row) in self.rows.iter().enumerate() {
             let first = *written.entry(&row.url).or_insert(row);
             if first.label != row.label {
-                bail!(
-                    "{}: {} is labelled {:?} here, but {:?} at {}",
-                    row.place,
-                    row.url,
-                    row.label,
-                    first.label,
-                    first.place
+                let (url, label, there) = (&row.url, &row.label, first.place());
+                let problem = format!(
+                    "{url} is labelled {label:?} here, but {:?} at {there}",
+                    first.label
                 );
+                return Err(Error::input(problem).at(&row.table, row.line));
             }
             let Some(url) = Url::parse(&row.url)
                 .ok()
@@ -110,15 +130,16 @@ impl Labels {
             }
         }
         if let Some(first) = overruled.first() {
-            console.note(format_args!(
+            context.note(format_args!(
                 "{}: an earlier row spells this URL differently and gives another label, which stands ({} such in all)",
-                first.place,
+                first.place(),
                 overruled.len()
             ));
         }
         Ok(())
     }
 
+    /// Looks a page up by its URL, or by the end of its file's path.
     pub fn of(&self, input: &Input) -> Found {
         let url = without_fragment(input.page.url());
         if self.tables.is_empty() {
@@ -143,6 +164,7 @@ impl Labels {
         }
     }
 
+    /// Begins to count which rows meet a page.
     pub fn tally(&self) -> Tally<'_> {
         Tally {
             labels: self,
@@ -165,6 +187,7 @@ pub struct Tally<'a> {
 }
 
 impl Tally<'_> {
+    /// Counts one page.
     pub fn add(&mut self, found: &Found) {
         if let Some(row) = found.row {
             self.is_used[row] = true;
@@ -177,8 +200,12 @@ impl Tally<'_> {
         }
     }
 
-    /// Fails if a table matched no page or no page has a label, and says how many pages have none.
-    pub fn check(&self, console: &Console) -> Result<()> {
+    /// Notes how many pages have no label.
+    ///
+    /// # Errors
+    ///
+    /// If a table matched no page, or no page has a label.
+    pub fn check(&self, context: &Context) -> Result<()> {
         let mut start = 0;
         for (path, end) in &self.labels.tables {
             let row = &self.labels.rows[start];
@@ -192,27 +219,27 @@ impl Tally<'_> {
                     .example
                     .iter()
                     .map(|url| format!(", and a page without a label has {url}"));
-                bail!(
+                return Err(Error::input(format!(
                     "the label table {} matches no page: its first URL is {}{}",
-                    files::name(path),
+                    paths::name(path),
                     row.url,
                     page.collect::<String>()
-                );
+                )));
             }
             start = *end;
         }
         if self.labelled == 0 {
-            bail!(
-                "no page has a label: give --labels a table with the columns url and label, or put the pages in one sub-folder for each label"
-            );
+            return Err(Error::input(
+                "no page has a label: give --labels a table with the columns url and label, or put the pages in one sub-folder for each label",
+            ));
         }
         let all = self.labelled + self.unlabelled;
         match self.unlabelled {
             0 => {}
-            1 => console.note(format_args!(
+            1 => context.note(format_args!(
                 "1 of {all} pages has no label and is left out"
             )),
-            count => console.note(format_args!(
+            count => context.note(format_args!(
                 "{count} of {all} pages have no label and are left out"
             )),
         }

@@ -1,16 +1,17 @@
 //! CSV rows whose cells a spreadsheet reads as text.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, Write};
 
-use anyhow::Result;
-
-pub fn write_row<'a>(output: &mut impl Write, cells: impl Iterator<Item = &'a str>) -> Result<()> {
+pub fn write_row<'a>(
+    output: &mut impl Write,
+    cells: impl Iterator<Item = &'a str>,
+) -> io::Result<()> {
     let mut row = csv::WriterBuilder::new()
         .buffer_capacity(256)
         .from_writer(Vec::new());
     row.write_record(cells.map(|cell| as_text(cell).into_owned()))?;
-    Ok(output.write_all(&row.into_inner()?)?)
+    output.write_all(&row.into_inner().map_err(csv::IntoInnerError::into_error)?)
 }
 
 /// Puts an apostrophe before what a spreadsheet would take for a formula: at the start of the cell,

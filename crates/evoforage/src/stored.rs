@@ -1,28 +1,46 @@
-//! Where the commands keep and find a crawl.
+//! Where a crawl is kept.
 
 use std::path::Path;
 
-use anyhow::Result;
 use focused_crawler::Store;
 use focused_crawler::store::{PostgresStore, SqliteStore};
+
+use crate::error::Result;
+use crate::paths;
 
 /// A folder, or a database if its URL is given in place of one. It may hold a password, so only the
 /// stores' own errors show it.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub enum Place<'a> {
+    /// A folder, with an SQLite file in it.
     Folder(&'a Path),
+    /// A `postgres://` URL.
     Database(&'a str),
+}
+
+impl std::fmt::Debug for Place<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Folder(folder) => f.debug_tuple("Folder").field(folder).finish(),
+            Self::Database(_) => f.write_str("Database"),
+        }
+    }
 }
 
 impl<'a> Place<'a> {
     /// `store` is the value of `--store`, which goes before the folder.
     pub fn new(folder: &'a Path, store: Option<&'a str>) -> Self {
         store
-            .or(folder.to_str().filter(|_| is_database(folder)))
+            .or(folder.to_str().filter(|_| paths::is_database(folder)))
             .map_or(Self::Folder(folder), Self::Database)
     }
 
     /// Opens a crawl to carry it on, or begins one.
+    ///
+    /// # Errors
+    ///
+    /// If the store cannot be reached or written, or a folder is in use.
     pub fn open(self) -> Result<Box<dyn Store>> {
         Ok(match self {
             Self::Folder(folder) => Box::new(SqliteStore::open(folder)?),
@@ -31,6 +49,10 @@ impl<'a> Place<'a> {
     }
 
     /// Opens a crawl to read it, even while it runs.
+    ///
+    /// # Errors
+    ///
+    /// If the store cannot be reached, or holds no crawl.
     pub fn read(self) -> Result<Box<dyn Store>> {
         Ok(match self {
             Self::Folder(folder) => Box::new(SqliteStore::open_read_only(folder)?),
@@ -39,6 +61,10 @@ impl<'a> Place<'a> {
     }
 
     /// How many processes are crawling into it.
+    ///
+    /// # Errors
+    ///
+    /// If the store cannot be reached, or holds no crawl.
     pub fn workers(self) -> Result<u64> {
         Ok(match self {
             Self::Folder(folder) => SqliteStore::is_busy(folder).into(),
@@ -48,16 +74,15 @@ impl<'a> Place<'a> {
 }
 
 /// Opens the crawl in a folder or at a database's URL to read it.
+///
+/// # Errors
+///
+/// If the store cannot be reached, or holds no crawl.
 pub fn read(path: &Path) -> Result<Box<dyn Store>> {
     Place::new(path, None).read()
 }
 
+/// Whether it is a crawl's folder or a database's URL.
 pub fn is_crawl(path: &Path) -> bool {
-    is_database(path) || SqliteStore::exists(path)
-}
-
-/// Whether it is a database's URL, which no message may quote.
-pub fn is_database(path: &Path) -> bool {
-    let text = path.to_string_lossy();
-    text.starts_with("postgres://") || text.starts_with("postgresql://")
+    paths::is_database(path) || SqliteStore::exists(path)
 }

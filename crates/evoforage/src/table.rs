@@ -5,8 +5,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
-
+use crate::error::{Error, Result};
 use crate::files;
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
@@ -15,30 +14,40 @@ const HEADER_LINES: usize = 30;
 
 /// The wanted cells of one row, trimmed, in the order in which they were asked for.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Row<const N: usize> {
+    /// The line on which the row begins, counted from 1.
     pub line: usize,
+    /// One for each column that was asked for.
     pub cells: [String; N],
 }
 
 /// One entry of a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Item {
+    /// Its line, counted from 1.
     pub line: usize,
+    /// The entry, trimmed and unquoted.
     pub text: String,
 }
 
 /// Reads the named columns of a table. A cell may be empty; a row of empty cells is left out.
+///
+/// # Errors
+///
+/// If the file cannot be read, no row names the columns, or a row could be read in two ways.
 pub fn read_table<const N: usize>(path: &Path, columns: [&str; N]) -> Result<Vec<Row<N>>> {
     parse_table(path, &files::read_text(path)?, columns)
 }
 
 /// Whether the text is a table with these columns.
-pub fn has_columns(text: &str, columns: &[&str]) -> bool {
+pub(crate) fn has_columns(text: &str, columns: &[&str]) -> bool {
     Header::find(text, columns).is_some()
 }
 
 /// As [`read_table`], for text that [`files::read_text`] has read from `path`.
-pub fn parse_table<const N: usize>(
+pub(crate) fn parse_table<const N: usize>(
     path: &Path,
     text: &str,
     columns: [&str; N],
@@ -46,15 +55,19 @@ pub fn parse_table<const N: usize>(
     let Some(header) = Header::find(text, &columns) else {
         let wanted = columns.join(", ");
         match text.lines().map(str::trim).find(|line| !line.is_empty()) {
-            None => bail!(
-                "{} is empty; expected a table with the columns {wanted}",
-                files::name(path)
-            ),
-            Some(first) => bail!(
-                "{}: no header row names the columns {wanted}; the file starts with {:?}",
-                files::name(path),
-                first.chars().take(60).collect::<String>()
-            ),
+            None => {
+                return Err(Error::file_that(
+                    path,
+                    format!("is empty; expected a table with the columns {wanted}"),
+                ));
+            }
+            Some(first) => {
+                return Err(Error::input(format!(
+                    "no header row names the columns {wanted}; the file starts with {:?}",
+                    first.chars().take(60).collect::<String>()
+                ))
+                .in_file(path));
+            }
         }
     };
     let mut positions = [0; N];
@@ -62,9 +75,8 @@ pub fn parse_table<const N: usize>(
         let mut found = header.positions(column);
         *position = found.next().unwrap_or_default();
         if found.next().is_some() {
-            bail!(
-                "{}: two columns are named {column}",
-                files::place(path, header.line)
+            return Err(
+                Error::input(format!("two columns are named {column}")).at(path, header.line)
             );
         }
     }
@@ -75,14 +87,11 @@ pub fn parse_table<const N: usize>(
         .unwrap_or_default();
     let body = match tidy_quotes(body, header.separator) {
         Ok(body) => body,
-        Err(line) => bail!(
-            "{}: a cell opens with a quote that does not close at the cell's end; inside quotes, write a quote as \"\"",
-            files::place(path, header.line + line)
-        ),
+        Err(line) => return Err(Error::input("a cell opens with a quote that does not close at the cell's end; inside quotes, write a quote as \"\"").at(path, header.line + line)),
     };
     let mut rows = Vec::new();
     for record in reader(&body, header.separator).into_records() {
-        let record = record?;
+        let record = record.map_err(|error| Error::input(error).in_file(path))?;
         // The reader's position lies before the empty lines that it skips.
         let line = record.position().map_or(0, |start| {
             let skipped = body.as_bytes()[start.byte() as usize..]
@@ -95,11 +104,11 @@ pub fn parse_table<const N: usize>(
             .skip(header.names.len())
             .any(|cell| !cell.is_empty())
         {
-            bail!(
-                "{}: the row has more cells than the header; put a cell that holds {:?} in quotes",
-                files::place(path, line),
+            return Err(Error::input(format!(
+                "the row has more cells than the header; put a cell that holds {:?} in quotes",
                 header.separator
-            );
+            ))
+            .at(path, line));
         }
         let cells =
             positions.map(|position| record.get(position).unwrap_or_default().trim().to_owned());
@@ -116,6 +125,10 @@ pub fn parse_table<const N: usize>(
 
 /// Reads a list: one entry a line, or the column of a table that has one of the `headers`.
 /// Entries are trimmed. Empty lines are left out, and so are lines that start with `# `.
+///
+/// # Errors
+///
+/// If the file cannot be read, or is a malformed table.
 pub fn read_list(path: &Path, headers: &[&str]) -> Result<Vec<Item>> {
     parse_list(path, &files::read_text(path)?, headers)
 }

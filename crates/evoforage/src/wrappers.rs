@@ -1,21 +1,33 @@
-//! What the commands that handle wrappers share.
+//! Reads a wrapper's file.
 
 use std::path::Path;
 
-use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use page_features::Page;
-use regex_compose::regex_evolve::{Dialect, Score};
+use regex_compose::regex_evolve::Score;
 use regex_compose::{Block, Document, Excerpt, Verdict, Wrapper};
 
-use crate::{examples, files};
+use crate::error::{Error, Result};
+use crate::files;
 
+/// Reads a wrapper from a file, or from standard input for `-`.
+///
+/// # Errors
+///
+/// If the file cannot be read, or holds no wrapper.
 pub fn load(path: &Path) -> Result<Wrapper> {
-    Wrapper::from_json(&files::read_text(path)?).map_err(|error| examples::in_file(path, error))
+    Wrapper::from_json(&files::read_text(path)?).map_err(|error| in_file(path, error))
+}
+
+/// Puts the file's name before the line that an error gives.
+pub(crate) fn in_file(path: &Path, error: regex_compose::Error) -> Error {
+    match error {
+        regex_compose::Error::Line { line, .. } => Error::from(error).quoting_line(path, line),
+        other => Error::from(other).in_file(path),
+    }
 }
 
 /// Tells a wrapper from a model. A file that is broken further down still gets the messages of its kind.
-pub fn is_wrapper(json: &str) -> bool {
+pub(crate) fn is_wrapper(json: &str) -> bool {
     #[derive(serde::Deserialize)]
     struct Header {
         format: String,
@@ -27,7 +39,7 @@ pub fn is_wrapper(json: &str) -> bool {
 }
 
 /// A page as a wrapper sees it.
-pub fn document(page: &Page) -> Document<'_> {
+pub(crate) fn document(page: &Page) -> Document<'_> {
     let blocks = page.blocks().into_iter();
     Document::new(page.text())
         .source(page.source())
@@ -35,17 +47,12 @@ pub fn document(page: &Page) -> Document<'_> {
         .blocks(blocks.map(|block| Block::new(block.text(), block.source()).kind(block.tag())))
 }
 
-pub fn dialect_parser() -> impl TypedValueParser<Value = Dialect> {
-    PossibleValuesParser::new(Dialect::ALL.iter().map(|dialect| dialect.name()))
-        .try_map(|name| name.parse::<Dialect>())
-}
-
 /// A figure as the commands print it.
-pub fn rounded(figure: f64) -> f64 {
+pub(crate) fn rounded(figure: f64) -> f64 {
     (figure * 1e4).round() / 1e4
 }
 
-pub fn describe(score: Score) -> String {
+pub(crate) fn describe(score: Score) -> String {
     format!(
         "precision {:.3}, recall {:.3}, F {:.3} ({} of {} found, {} wrong)",
         score.precision(),
@@ -57,7 +64,7 @@ pub fn describe(score: Score) -> String {
     )
 }
 
-pub fn describe_mistake(mistake: &Excerpt) -> String {
+pub(crate) fn describe_mistake(mistake: &Excerpt) -> String {
     let place = mistake
         .line()
         .map(|line| format!("line {line}: "))

@@ -1,191 +1,81 @@
-//! Reads a job file into sections of keys, each with its line.
+//! Fills option types from the sections of a job file.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use super::origin::{Origin, Written};
+use super::toml_text::{Entry, Sections, suggest};
+use crate::error::{Error, Result};
+use crate::options::{Key, Keys};
+use crate::{crawl, paths};
 
-use crate::files;
-
-pub const SECTIONS: [&str; 6] = ["learn", "collect", "train", "crawl", "evaluate", "export"];
-/// Above the first section, these hold for every section that has them.
-const SHARED_KEYS: [&str; 2] = ["seed", "threads"];
-
-#[derive(Debug)]
 pub struct JobFile {
-    pub path: PathBuf,
-    pub shared: Vec<Entry>,
-    sections: Vec<Section>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Section {
-    pub name: String,
-    pub line: usize,
-    pub entries: Vec<Entry>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Entry {
-    /// In lower case, with hyphens.
-    pub key: String,
-    pub line: usize,
-    pub value: Value,
-}
-
-#[derive(Debug, Clone)]
-pub enum Value {
-    Switch(bool),
-    /// One value or a list, as it would be typed on the command line.
-    Words(Vec<String>),
-    /// A table of names and values.
-    Pairs(Vec<(String, String)>),
+    path: PathBuf,
+    text: Sections,
+    origin: Origin,
 }
 
 impl JobFile {
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = files::read_text(path)?;
-        let source = Source { path, text: &text };
-        let table = DeTable::parse(&text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            source.error(offset, error.message())
-        })?;
-        let mut job = Self {
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        Ok(Self {
             path: path.to_owned(),
-            shared: Vec::new(),
-            sections: Vec::new(),
+            text: Sections::parse(text, path)?,
+            origin: Origin::of_file(path),
+        })
+    }
+
+    pub fn into_origin(self) -> Origin {
+        self.origin
+    }
+
+    /// A section's options, with their paths as seen from the current folder.
+    pub fn options<O: Keys + Default>(&mut self, name: &'static str) -> Result<Option<O>> {
+        let Some(section) = self.text.section(name) else {
+            return Ok(None);
         };
-        for (name, offset, value) in source.keys(table.get_ref())? {
-            match value.get_ref() {
-                DeValue::Table(table) if SECTIONS.contains(&name.as_str()) => {
-                    job.sections.push(source.section(name, offset, table)?);
-                }
-                _ if SHARED_KEYS.contains(&name.as_str()) => {
-                    job.shared.push(source.entry(name, offset, value)?);
-                }
-                DeValue::Table(_) => {
-                    let hint = suggest(&name, SECTIONS)
-                        .unwrap_or_else(|| format!("; the sections are {}", SECTIONS.join(", ")));
-                    bail!(source.error(offset, format!("unknown section [{name}]{hint}")));
-                }
-                _ if SECTIONS.contains(&name.as_str()) => {
-                    bail!(source.error(offset, format!("write this as one section, [{name}]")));
-                }
-                _ => bail!(source.error(
-                    offset,
-                    format!(
-                        "unknown key `{name}`; only {} stand above the first section",
-                        SHARED_KEYS.join(" and ")
-                    )
-                )),
-            }
-        }
-        Ok(job)
-    }
-
-    pub fn section(&self, name: &str) -> Option<&Section> {
-        self.sections.iter().find(|section| section.name == name)
-    }
-
-    /// A path as the file gives it, seen from the current folder.
-    pub fn locate(&self, path: &str) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
-    }
-}
-
-impl Section {
-    pub fn empty(name: &str) -> Self {
-        Self {
-            name: name.to_owned(),
-            ..Self::default()
-        }
-    }
-
-    pub fn line_of(&self, key: &str) -> Option<usize> {
-        Some(self.entries.iter().find(|entry| entry.key == key)?.line)
-    }
-}
-
-/// The end of a message that offers the nearest known word, if one is near.
-pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let scored = known
-        .into_iter()
-        .map(|known| (strsim::jaro(word, known), known));
-    let (likeness, nearest) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (likeness > 0.8).then(|| format!("; did you mean `{nearest}`?"))
-}
-
-struct Source<'a> {
-    path: &'a Path,
-    text: &'a str,
-}
-
-type Keyed<'t, 'a> = (String, usize, &'t Spanned<DeValue<'a>>);
-
-impl Source<'_> {
-    fn error(&self, offset: usize, problem: impl std::fmt::Display) -> anyhow::Error {
-        let line = files::line_at(self.text, offset);
-        anyhow!("{}: {problem}", files::place(self.path, line))
-    }
-
-    /// A table's keys in the file's order, in their one spelling, with their offsets.
-    fn keys<'t, 'a>(&self, table: &'t DeTable<'a>) -> Result<Vec<Keyed<'t, 'a>>> {
-        let mut keys: Vec<Keyed<'t, 'a>> = table
-            .iter()
-            .map(|(key, value)| {
-                let name = key.get_ref().to_lowercase().replace('_', "-");
-                (name, key.span().start, value)
-            })
+        let mut options = O::default();
+        let mut keys = options.keys();
+        let mut written: Vec<Written> = Vec::new();
+        let shared: Vec<&Entry> = (self.text.shared.iter())
+            .filter(|shared| section.entries.iter().all(|own| own.key != shared.key))
+            .filter(|shared| keys.iter().any(|key| key.name == shared.key))
             .collect();
-        keys.sort_by_key(|(_, offset, _)| *offset);
-        let mut seen = std::collections::HashSet::new();
-        if let Some((name, offset, _)) = keys.iter().find(|(name, ..)| !seen.insert(name)) {
-            bail!(self.error(*offset, format!("`{name}` is given twice")));
-        }
-        Ok(keys)
-    }
-
-    fn section(&self, name: String, offset: usize, table: &DeTable<'_>) -> Result<Section> {
-        let keys = self.keys(table)?.into_iter();
-        Ok(Section {
-            name,
-            line: files::line_at(self.text, offset),
-            entries: keys
-                .map(|(key, offset, value)| self.entry(key, offset, value))
-                .collect::<Result<_>>()?,
-        })
-    }
-
-    fn entry(&self, key: String, offset: usize, value: &Spanned<DeValue<'_>>) -> Result<Entry> {
-        let word = |value: &Spanned<DeValue<'_>>| match value.get_ref() {
-            DeValue::String(text) => Ok(text.to_string()),
-            DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-                .map(|number| number.to_string())
-                .map_err(|error| self.error(value.span().start, format!("`{key}`: {error}"))),
-            DeValue::Float(number) => Ok(number.as_str().to_owned()),
-            _ => Err(self.error(
-                value.span().start,
-                format!("`{key}`: expected a number, or text in quotes"),
-            )),
-        };
-        let value = match value.get_ref() {
-            DeValue::Boolean(is_on) => Value::Switch(*is_on),
-            DeValue::Array(items) => Value::Words(items.iter().map(word).collect::<Result<_>>()?),
-            DeValue::Table(table) => {
-                let mut pairs: Vec<_> = table.iter().collect();
-                pairs.sort_by_key(|(name, _)| name.span().start);
-                let pairs = pairs
-                    .into_iter()
-                    .map(|(name, value)| Ok((name.get_ref().to_string(), word(value)?)));
-                Value::Pairs(pairs.collect::<Result<_>>()?)
+        for Entry { key, line, value } in section.entries.iter().chain(shared) {
+            let wrong = |problem: String| Error::option(key, problem).at(&self.path, *line);
+            let is_meant = |known: &Key<'_>| known.name == *key || known.alias == Some(key);
+            let Some(index) = keys.iter().position(is_meant) else {
+                let hint = suggest(key, keys.iter().map(|known| known.name.as_str()));
+                let hint = hint.unwrap_or_default();
+                return Err(wrong(format!("unknown key `{key}` in [{name}]{hint}")));
+            };
+            let known = &mut keys[index];
+            if written.iter().any(|earlier| earlier.key == known.name) {
+                return Err(wrong(format!("`{key}` is given twice")));
             }
-            _ => Value::Words(vec![word(value)?]),
-        };
-        Ok(Entry {
-            key,
-            line: files::line_at(self.text, offset),
-            value,
-        })
+            (known.value.set(value)).map_err(|problem| wrong(format!("`{key}`{problem}")))?;
+            for (_, path) in known.value.paths() {
+                if !paths::is_database(path) {
+                    *path = self.folder().join(&*path);
+                }
+            }
+            written.push(Written::new(&known.name, Some(*line), value, &*known.value));
+        }
+        self.origin.add_section(name, section.line, written);
+        Ok(Some(options))
+    }
+
+    /// As [`options`](Self::options). A seed is a path only if there is such a folder.
+    pub fn crawl_options(&mut self, name: &'static str) -> Result<Option<crawl::Options>> {
+        let mut options: Option<crawl::Options> = self.options(name)?;
+        for seed in options.iter_mut().flat_map(|options| &mut options.urls) {
+            let folder = self.folder().join(&*seed);
+            if !seed.contains("://") && folder.is_dir() {
+                *seed = folder.to_string_lossy().into_owned();
+            }
+        }
+        Ok(options)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
     }
 }

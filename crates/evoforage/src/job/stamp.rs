@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
 use focused_crawler::store::{Detail, sorted_urls};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::error::{Error, Result};
 use crate::{files, stored};
 
 #[derive(Debug)]
@@ -27,7 +27,7 @@ impl Stamp {
             } else {
                 hash_files(input, &mut hasher)
             };
-            hashed.with_context(|| format!("cannot read {}", files::name(input)))?;
+            hashed.map_err(|error| Error::reading(input, error))?;
         }
         let digest = format!("{:032x}\n", hasher.digest128());
         Ok(Self { place, digest })
@@ -46,8 +46,7 @@ impl Stamp {
     }
 
     fn write(&self, text: &str) -> Result<()> {
-        fs::write(&self.place, text)
-            .with_context(|| format!("cannot write {}", files::name(&self.place)))
+        files::write(&self.place, text)
     }
 }
 
@@ -59,7 +58,8 @@ fn hash_files(root: &Path, hasher: &mut Xxh3) -> Result<()> {
             && let Ok(mut file) = File::open(entry.path())
         {
             // A sub-folder's name may be a label; so may that of a folder with none.
-            let name = entry.path().strip_prefix(root.parent().unwrap_or(root))?;
+            let name = entry.path().strip_prefix(root.parent().unwrap_or(root));
+            let name = name.unwrap_or(entry.path());
             hasher.update(name.as_os_str().as_encoded_bytes());
             let length = io::copy(&mut file, hasher)?;
             hasher.update(&length.to_le_bytes());

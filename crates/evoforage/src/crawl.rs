@@ -1,0 +1,269 @@
+//! Crawls sites politely into a folder or a database.
+
+mod agents;
+mod focus;
+mod folders;
+mod probe;
+mod rendering;
+mod requests;
+mod rules;
+mod seeds;
+
+use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use focused_crawler::store::{Batch, extract_anew};
+use focused_crawler::{Crawl, Crawler, Ending, Progress, SeedFailure, Store, Summary};
+use regex_compose::Wrapper;
+
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::{Keys, options};
+use crate::{stored, wrappers};
+
+pub use self::agents::AgentOptions;
+pub use self::focus::{FocusOptions, Method, Policy};
+pub use self::probe::ProbeOptions;
+pub use self::rendering::{RenderOptions, When};
+pub use self::requests::RequestOptions;
+pub use self::rules::{Extent, RuleOptions};
+
+pub(crate) const DEFAULT_OUT: &str = "evoforage-out";
+/// The key under which a crawl keeps its wrapper.
+const WRAPPER_NOTE: &str = "wrapper";
+const MAX_SEED_WARNINGS: usize = 20;
+
+options! {
+    /// Crawls politely from seeds, best links first; the same command again resumes
+    #[command(after_help = "Example:\n  \
+    evoforage crawl https://www.example.edu/ --model model.json --topic faculty --max-pages 500 --out crawl")]
+    pub struct Options {
+        /// Where to start: URLs, or local folders to serve and crawl
+        #[arg(value_name = "URL")]
+        #[required_unless(seeds)]
+        urls: Vec<String>,
+
+        /// A list of further URLs, one a line, or a table with a `url` column
+        #[arg(long, value_name = "FILE")]
+        seeds: Option<PathBuf>,
+
+        /// The folder that keeps the crawl [default: evoforage-out]
+        #[arg(long, short, value_name = "DIR")]
+        out: Option<PathBuf>,
+
+        /// Keep the crawl in PostgreSQL instead, where several workers can share it: postgres://user@host/database
+        #[arg(long, value_name = "URL")]
+        store: Option<String>,
+
+        /// Extracts records from the pages. It stays with the crawl, and a new one applies to all its pages
+        #[arg(long, value_name = "FILE")]
+        wrapper: Option<PathBuf>,
+
+        /// Visit the stored URLs again, downloading only what has changed
+        #[arg(long)]
+        refresh: bool,
+
+        /// Which pages matter, and how to reach them.
+        #[command(flatten)]
+        focus: focus::FocusOptions,
+
+        /// Whether and how search forms are submitted.
+        #[command(flatten)]
+        probe: probe::ProbeOptions,
+
+        /// Whether pages' scripts run in a browser.
+        #[command(flatten)]
+        rendering: rendering::RenderOptions,
+
+        /// Where the crawl may go, and how far.
+        #[command(flatten)]
+        rules: rules::RuleOptions,
+
+        /// How the requests are made.
+        #[command(flatten)]
+        requests: requests::RequestOptions,
+
+        /// Agents at the sites, and when the crawl has enough.
+        #[command(flatten)]
+        agents: agents::AgentOptions,
+    }
+}
+
+impl Options {
+    /// Crawls, or carries on with the crawl that is there. [`export`](crate::export) reads it.
+    ///
+    /// # Errors
+    ///
+    /// If an option is wrong, the store cannot be used, a seed does not answer, or the work is
+    /// cancelled. The pages fetched until then are kept.
+    pub fn run(&self, context: &Context) -> Result<Summary> {
+        let summary = self.crawl(context)?;
+        check_answers(&summary)?;
+        Ok(summary)
+    }
+
+    /// Fails if the options or a seed are wrong, with no request made.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_rules()?;
+        seeds::Seeds::read(&self.urls, self.seeds.as_deref()).map(drop)
+    }
+
+    /// As [`run`](Self::run), but a seed that does not answer is an error only if none gives a page.
+    pub(crate) fn crawl(&self, context: &Context) -> Result<Summary> {
+        self.check_rules()?;
+        context.check_cancelled()?;
+        let seeds = seeds::Seeds::read(&self.urls, self.seeds.as_deref())?;
+        let wrapper = self.wrapper.as_deref().map(wrappers::load).transpose()?;
+        let builder = Crawler::builder()
+            .seeds(seeds.urls().iter().cloned())
+            .refresh(self.refresh);
+        // With agents, `--method classic` means their classic method, which keeps the usual rules.
+        let has_agents = self.agents.is_given();
+        let builder = self
+            .rules
+            .apply(builder, self.focus.is_classic() && !has_agents)?;
+        let builder = self.agents.apply(self.requests.apply(builder, &seeds));
+        let visitor = self.rendering.visitor(self.requests.fetcher(&seeds)?)?;
+        let focus = self.focus.read(has_agents)?;
+        let (builder, mut visitor) = focus.apply(builder, visitor);
+        let builder = self.probe.apply(builder)?;
+        visitor = visitor.always_parse(self.probe.is_on());
+
+        let folder = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
+        let place = stored::Place::new(folder, self.store.as_deref());
+        let mut store = place.open()?;
+        if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {
+            visitor = visitor.extractor(wrapper);
+        }
+        let mission = agents::Mission {
+            topic: focus.topic.as_ref(),
+            is_classic: self.focus.is_classic(),
+            delay: self.requests.delay(),
+        };
+        let remote = self.agents.connect(&visitor, &mission, context)?;
+        let builder = match &remote {
+            Some(remote) => builder.visitor(remote.clone()),
+            None => builder.visitor(visitor),
+        };
+        let _graceful = context.stop_gracefully();
+        let crawler = builder
+            .store(store)
+            .cancel_flag(context.cancel_flag())
+            .build()?;
+        let summary = watch(crawler.start()?, context)?;
+        remote.inspect(|remote| agents::report(remote, context));
+        report(&summary, context)?;
+        focus.report(|| place.read(), context)?;
+        Ok(summary)
+    }
+}
+
+/// Fails if a seed did not answer.
+pub(crate) fn check_answers(summary: &Summary) -> Result<()> {
+    match summary
+        .failed_seeds()
+        .iter()
+        .filter(|seed| !seed.answered)
+        .count()
+    {
+        0 => Ok(()),
+        1 => Err(Error::crawl(
+            "one seed did not answer; the same command tries it again",
+        )),
+        count => Err(Error::crawl(format!(
+            "{count} seeds did not answer; the same command tries them again"
+        ))),
+    }
+}
+
+/// The wrapper to crawl with. The stored pages are brought in line with a new one.
+fn settle_wrapper(store: &mut dyn Store, given: Option<Wrapper>) -> Result<Option<Wrapper>> {
+    let stored = store.note(WRAPPER_NOTE)?;
+    let Some(wrapper) = given else {
+        return Ok(stored.map(|json| Wrapper::from_json(&json)).transpose()?);
+    };
+    let json = wrapper.to_json();
+    if stored.as_ref() != Some(&json) {
+        extract_anew(store, &wrapper)?;
+        let mut batch = Batch::default();
+        batch.notes.insert(WRAPPER_NOTE.to_owned(), json);
+        store.commit(batch)?;
+    }
+    Ok(Some(wrapper))
+}
+
+fn watch(crawl: Crawl, context: &Context) -> Result<Summary> {
+    let (monitor, task) = (crawl.monitor(), context.task("crawling"));
+    let (running, ended) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(Duration::from_millis(200)) == Err(RecvTimeoutError::Timeout) {
+                let progress = monitor.progress();
+                let rate = progress.requests as f64 / task.elapsed().as_secs_f64();
+                task.update(progress.pages, None, || {
+                    format!("{}; {rate:.1} requests a second", counts(&progress))
+                });
+            }
+        });
+        let _running = running;
+        Ok(crawl.wait()?)
+    })
+}
+
+fn counts(progress: &Progress) -> String {
+    let Progress {
+        pages,
+        relevant,
+        queued,
+        errors,
+        unchanged,
+        ..
+    } = *progress;
+    let optional = [
+        (unchanged, "unchanged"),
+        (queued, "queued"),
+        (errors, "failed"),
+    ];
+    let optional: String = optional
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, name)| format!(", {count} {name}"))
+        .collect();
+    format!(
+        "{pages} page{}, {relevant} relevant{optional}",
+        if pages == 1 { "" } else { "s" }
+    )
+}
+
+fn report(summary: &Summary, context: &Context) -> Result<()> {
+    let mut failures: Vec<&SeedFailure> = summary.failed_seeds().iter().collect();
+    let fatal = failures.pop_if(|_| summary.progress().pages == 0);
+    failures
+        .iter()
+        .take(MAX_SEED_WARNINGS)
+        .for_each(|failure| context.warn(failure));
+    if failures.len() > MAX_SEED_WARNINGS {
+        context.warn(format_args!(
+            "{} more seeds gave no page; see `evoforage status`",
+            failures.len() - MAX_SEED_WARNINGS
+        ));
+    }
+    if let Some(failure) = fatal {
+        return Err(Error::caused_by(ErrorKind::Crawl, failure.clone()));
+    }
+    let counts = counts(&summary.progress());
+    match summary.ending() {
+        Ending::Cancelled if context.is_cancelled() => {
+            return Err(Error::new(
+                ErrorKind::Cancelled,
+                format!("interrupted at {counts}; the same command carries on"),
+            ));
+        }
+        ending @ Ending::HostsUnavailable => context.warn(format_args!(
+            "{counts}: {ending}; the same command tries them again"
+        )),
+        ending => context.note(format_args!("{counts}: {ending}")),
+    }
+    Ok(())
+}

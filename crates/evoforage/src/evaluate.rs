@@ -1,0 +1,99 @@
+//! Measures a model or a wrapper on labelled input.
+
+mod model;
+mod wrapper;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use regex_compose::Wrapper;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::options::{Keys, options};
+use crate::{examples, files, paths, wrappers};
+
+options! {
+    /// Measure precision, recall and F-measure on labelled input, and list the mistakes
+    #[command(after_help = "Examples:
+  evoforage evaluate model.json site.warc.gz --labels labels.csv
+  evoforage evaluate wrapper.json held-out.jsonl
+  evoforage evaluate wrapper.json all-values.csv --pages saved-pages/")]
+    pub struct Options {
+        /// A model from `evoforage train`, or a wrapper from `evoforage learn`
+        #[arg(value_name = "MODEL|WRAPPER")]
+        #[required = true]
+        file: PathBuf,
+
+        /// For a model: WARC files, folders of saved pages, or crawl folders. For a wrapper: one file of examples, as for `learn`
+        #[arg(value_name = "INPUT")]
+        #[required_unless(r#match)]
+        #[excludes(r#match, reject)]
+        inputs: Vec<PathBuf>,
+
+        /// A table with the columns url and label; repeatable [default: the names of the sub-folders]
+        #[arg(long, value_name = "CSV", help_heading = "Model")]
+        #[excludes(r#match, pages)]
+        labels: Vec<PathBuf>,
+
+        /// Whole strings that the wrapper must match, one a line
+        #[arg(long, value_name = "FILE", help_heading = "Wrapper")]
+        r#match: Option<PathBuf>,
+
+        /// Whole strings that it must not match
+        #[arg(long, value_name = "FILE", help_heading = "Wrapper")]
+        #[needs(r#match)]
+        reject: Option<PathBuf>,
+
+        /// The pages of a page,field,value table that lists all their values
+        #[arg(long, num_args = 1.., help_heading = "Wrapper")]
+        #[excludes(r#match)]
+        pages: Vec<PathBuf>,
+    }
+}
+
+impl Options {
+    /// Writes the figures and the mistakes, for a person to read.
+    ///
+    /// # Errors
+    ///
+    /// If a file cannot be read, the labels do not fit, or writing fails.
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
+        self.check_rules()?;
+        let has_wrapper_flags = self.r#match.is_some() || !self.pages.is_empty();
+        if paths::is_stdin(&self.file) && !self.labels.is_empty() {
+            return model::run(&self.file, &self.inputs, &self.labels, context, out);
+        }
+        let json = files::read_text(&self.file)?;
+        if !wrappers::is_wrapper(&json) && !has_wrapper_flags {
+            return model::run(&self.file, &self.inputs, &self.labels, context, out);
+        }
+        let wrapper =
+            Wrapper::from_json(&json).map_err(|error| wrappers::in_file(&self.file, error))?;
+        let results = match (self.inputs.as_slice(), &self.r#match) {
+            _ if !self.labels.is_empty() => {
+                return Err(Error::option(
+                    "labels",
+                    "--labels is for a model, and this is a wrapper",
+                ));
+            }
+            ([], Some(accept)) => {
+                wrapper.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?
+            }
+            ([path], _) if self.pages.is_empty() => {
+                wrapper.evaluate(&examples::read_marked(path)?)?
+            }
+            ([path], _) => {
+                let copied = examples::read_copied(path, &self.pages, context)?;
+                let documents: Vec<_> = copied.pages.iter().map(wrappers::document).collect();
+                wrapper.evaluate_on_pages(&documents, &copied.values)?
+            }
+            _ => {
+                return Err(Error::usage(
+                    "a wrapper is evaluated on one file of examples",
+                ));
+            }
+        };
+        wrapper::print(&wrapper, &results, context, out)
+    }
+}

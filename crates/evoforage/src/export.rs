@@ -1,0 +1,243 @@
+//! Reads a crawl's pages and records out of its store.
+
+mod rows;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use focused_crawler::store::{Detail, sorted_urls};
+use focused_crawler::{Extractor, Record};
+use page_features::WarcWriter;
+use serde::de::DeserializeOwned;
+
+use self::rows::{Cells, Columns, Rows};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::options::{Keys, choices, options};
+use crate::output::Output;
+use crate::{stored, wrappers};
+
+options! {
+    /// Prints a crawl's pages or records as JSON lines, CSV or WARC
+    #[command(after_help = "Examples:\n  \
+    evoforage export crawl --records --format csv > people.csv\n  \
+    evoforage export crawl --format labels > labels.csv")]
+    pub struct Options {
+        /// The crawl's folder
+        #[arg(value_name = "DIR")]
+        #[required_unless(store)]
+        dir: Option<PathBuf>,
+
+        /// Read the crawl from PostgreSQL instead: postgres://user@host/database
+        #[arg(long, value_name = "URL")]
+        store: Option<String>,
+
+        /// Every page that is kept, not only the relevant ones
+        #[arg(long)]
+        all: bool,
+
+        /// A row for each distinct record, in place of each page
+        #[arg(long)]
+        records: bool,
+
+        /// Extract with this wrapper, in place of the crawl's own
+        #[arg(long, value_name = "FILE")]
+        wrapper: Option<PathBuf>,
+
+        /// What to print
+        #[arg(long, value_enum)]
+        format: Format = "jsonl",
+    }
+}
+
+choices! {
+    /// The form of the output.
+    pub enum Format {
+        /// A JSON object a line
+        Jsonl = "jsonl",
+        /// A table for a spreadsheet
+        Csv = "csv",
+        /// The responses, as a web archive
+        Warc = "warc",
+        /// A url,label sheet of all pages, to fill in for `train --labels`
+        Labels = "labels",
+    }
+}
+
+impl Options {
+    /// Writes the crawl in the chosen format.
+    ///
+    /// # Errors
+    ///
+    /// If the crawl or the wrapper cannot be read, or writing fails.
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
+        self.check()?;
+        let output = Output::new(out);
+        export(self, context, |columns| {
+            Ok(match self.format {
+                Format::Jsonl => Sink::Rows(Rows::json(output, columns, self.records)),
+                Format::Csv => Sink::Rows(Rows::csv(output, columns, self.records)?),
+                Format::Labels => Sink::Rows(Rows::labels(output)?),
+                Format::Warc => Sink::Warc(WarcWriter::new(output)),
+            })
+        })
+    }
+
+    /// The distinct records, whatever `format` and `records` say.
+    ///
+    /// `T` is a struct or a map. Its fields are the wrapper's, and `url` for the record's page.
+    /// A field may be text or a number, and an `Option` if some records lack it.
+    ///
+    /// # Errors
+    ///
+    /// If the crawl cannot be read, has no wrapper, or has a record that does not fit `T`.
+    pub fn read_records<T: DeserializeOwned>(&self, context: &Context) -> Result<Vec<T>> {
+        self.check_rules()?;
+        let options = Self {
+            records: true,
+            format: Format::Jsonl,
+            ..self.clone()
+        };
+        let mut records = Vec::new();
+        let mut take = |cells: &Cells<'_>| deserialize(cells).map(|record| records.push(record));
+        export(&options, context, |columns| {
+            Ok(Sink::Rows(Rows::each_record(&mut take, columns)))
+        })?;
+        Ok(records)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_rules()?;
+        if matches!(self.format, Format::Warc | Format::Labels)
+            && (self.records || self.wrapper.is_some())
+        {
+            return Err(Error::option(
+                "format",
+                "--records and --wrapper need --format jsonl or csv",
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// As a row of a table, so that a number is parsed for a field that wants one.
+fn deserialize<T: DeserializeOwned>(cells: &Cells<'_>) -> Result<T> {
+    let names: csv::StringRecord = cells.keys().collect();
+    let values: csv::StringRecord = cells.values().collect();
+    values.deserialize(Some(&names)).map_err(|error| {
+        let csv::ErrorKind::Deserialize { err, .. } = error.kind() else {
+            return Error::input(error);
+        };
+        let field = err
+            .field()
+            .and_then(|index| cells.get_index(index as usize));
+        let field = field.map(|(name, value)| format!("`{name}` is {value:?}: "));
+        let url = cells.get("url").copied().unwrap_or_default();
+        Error::input(format!(
+            "a record of {url} does not fit: {}{}",
+            field.unwrap_or_default(),
+            err.kind()
+        ))
+    })
+}
+
+fn export<'a>(
+    options: &Options,
+    context: &Context,
+    open: impl FnOnce(Columns) -> Result<Sink<'a>>,
+) -> Result<()> {
+    let wrapper = options.wrapper.as_deref().map(wrappers::load).transpose()?;
+    let folder = options.dir.clone().unwrap_or_default();
+    let mut store = stored::Place::new(&folder, options.store.as_deref()).read()?;
+
+    let (mut columns, mut kept) = (Columns::default(), 0);
+    let urls = sorted_urls(&mut store, |record| {
+        kept += u64::from(record.is_page());
+        columns.make_room(record);
+        record.is_relevant()
+            || (record.is_page() && (options.all || options.format == Format::Labels))
+    })?;
+    if let Some(wrapper) = &wrapper {
+        columns.fields = wrapper
+            .fields()
+            .iter()
+            .map(|field| field.name().to_owned())
+            .collect();
+    }
+    if options.records && kept > 0 && columns.fields.is_empty() {
+        return Err(Error::input(
+            "the crawl was made without a wrapper, so it has no records; give one with --wrapper",
+        ));
+    }
+    if urls.is_empty() && kept > 0 {
+        context.note(format_args!(
+            "none of the {kept} pages is relevant; --all prints them"
+        ));
+    }
+
+    let needs_bodies = wrapper.is_some() || options.format == Format::Warc;
+    let mut sink = open(columns)?;
+    let mut bodiless = 0;
+    for url in urls {
+        context.check_cancelled()?;
+        let Some(mut record) = store.record(
+            &url,
+            if needs_bodies {
+                Detail::Full
+            } else {
+                Detail::Summary
+            },
+        )?
+        else {
+            continue;
+        };
+        if needs_bodies && record.visit.body.is_none() {
+            bodiless += 1;
+            continue;
+        }
+        if let Some(wrapper) = &wrapper {
+            record.visit.extraction = record
+                .parse()
+                .map(|page| Extractor::extract(wrapper, &page))
+                .unwrap_or_default();
+        }
+        sink.write(&record)?;
+    }
+    if bodiless > 0 {
+        context.warn(format_args!(
+            "left out {bodiless} pages whose bodies the crawl does not hold"
+        ));
+    }
+    sink.finish()
+}
+
+enum Sink<'a> {
+    Rows(Rows<'a>),
+    Warc(WarcWriter<Output<'a>>),
+}
+
+impl Sink<'_> {
+    fn write(&mut self, record: &Record) -> Result<()> {
+        match self {
+            Self::Rows(rows) => rows.write(record),
+            Self::Warc(warc) => {
+                let (visit, url) = (&record.visit, record.url.parse()?);
+                let body = visit.body.as_deref().unwrap_or_default();
+                Ok(warc.write_response(
+                    &url,
+                    record.fetched_at(),
+                    visit.status,
+                    visit.headers.iter(),
+                    body,
+                )?)
+            }
+        }
+    }
+
+    fn finish(self) -> Result<()> {
+        match self {
+            Self::Rows(rows) => rows.finish(),
+            Self::Warc(warc) => Ok(warc.finish()?.flush()?),
+        }
+    }
+}

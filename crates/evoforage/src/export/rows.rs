@@ -1,0 +1,253 @@
+//! Pages and records as JSON lines and CSV.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use focused_crawler::Record;
+use indexmap::{IndexMap, IndexSet};
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::output::Output;
+use crate::spreadsheet::as_text;
+
+const PAGE_COLUMNS: [&str; 6] = ["url", "status", "depth", "title", "relevant", "score"];
+const SEARCH_COLUMNS: [&str; 2] = ["form", "query"];
+
+#[derive(Debug, Default)]
+pub struct Columns {
+    pub fields: IndexSet<String>,
+    has_searches: bool,
+}
+
+impl Columns {
+    pub fn make_room(&mut self, record: &Record) {
+        self.has_searches |= record.provenance.is_some();
+        if record.is_page() {
+            self.fields
+                .extend(record.visit.extraction.fields.keys().cloned());
+        }
+    }
+
+    /// The given columns, then the search's and the fields'. A field named as one of ours gives way.
+    fn names(&self, own: &[&str]) -> Vec<String> {
+        let search = SEARCH_COLUMNS.iter().filter(|_| self.has_searches);
+        let mut names: Vec<String> = own
+            .iter()
+            .chain(search)
+            .map(|&name| name.to_owned())
+            .collect();
+        for field in &self.fields {
+            let mut name = field.clone();
+            while names.contains(&name) {
+                name.insert_str(0, "field_");
+            }
+            names.push(name);
+        }
+        names
+    }
+
+    fn search<'a>(&self, record: &'a Record) -> impl Iterator<Item = Option<&'a str>> + use<'a> {
+        let search = record.provenance.as_ref();
+        let cells = [
+            search.map(|search| search.form.as_str()),
+            search.map(|search| search.query.as_str()),
+        ];
+        cells
+            .into_iter()
+            .take(if self.has_searches { cells.len() } else { 0 })
+    }
+}
+
+#[derive(Serialize)]
+struct PageLine<'a> {
+    url: &'a str,
+    status: u16,
+    depth: u32,
+    title: &'a str,
+    relevant: bool,
+    score: f32,
+    fields: &'a IndexMap<String, Vec<String>>,
+    records: &'a [IndexMap<String, String>],
+    #[serde(flatten)]
+    search: Option<&'a focused_crawler::store::Provenance>,
+}
+
+enum Shape {
+    Pages,
+    /// With the records written so far.
+    Records(HashSet<Vec<Option<String>>>),
+    Labels,
+}
+
+/// A row's filled cells, by their columns' names.
+pub type Cells<'a> = IndexMap<&'a str, &'a str>;
+
+type Take<'a> = &'a mut dyn FnMut(&Cells<'_>) -> Result<()>;
+
+enum Writer<'a> {
+    Json(Output<'a>),
+    Csv(Box<csv::Writer<Output<'a>>>),
+    Caller(Take<'a>),
+}
+
+pub struct Rows<'a> {
+    writer: Writer<'a>,
+    shape: Shape,
+    columns: Columns,
+    names: Vec<String>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn each_record(take: Take<'a>, columns: Columns) -> Self {
+        Self::new(Writer::Caller(take), columns, true)
+    }
+
+    pub fn json(output: Output<'a>, columns: Columns, by_record: bool) -> Self {
+        Self::new(Writer::Json(output), columns, by_record)
+    }
+
+    pub fn csv(output: Output<'a>, columns: Columns, by_record: bool) -> Result<Self> {
+        Self::new(csv_writer(output), columns, by_record).with_header()
+    }
+
+    pub fn labels(output: Output<'a>) -> Result<Self> {
+        let names = ["url", "label", "title"].map(String::from).into();
+        Self {
+            writer: csv_writer(output),
+            shape: Shape::Labels,
+            columns: Columns::default(),
+            names,
+        }
+        .with_header()
+    }
+
+    fn new(writer: Writer<'a>, columns: Columns, by_record: bool) -> Self {
+        let names = columns.names(if by_record {
+            &PAGE_COLUMNS[..1]
+        } else {
+            &PAGE_COLUMNS
+        });
+        let shape = if by_record {
+            Shape::Records(HashSet::new())
+        } else {
+            Shape::Pages
+        };
+        Self {
+            writer,
+            shape,
+            columns,
+            names,
+        }
+    }
+
+    fn with_header(mut self) -> Result<Self> {
+        self.writer.row(
+            &self.names,
+            self.names.iter().map(|name| Some(name.as_str())),
+        )?;
+        Ok(self)
+    }
+
+    pub fn write(&mut self, record: &Record) -> Result<()> {
+        let (visit, url) = (&record.visit, Some(record.url.as_str()));
+        let score = visit.verdict.map_or(0.0, |verdict| verdict.score);
+        match (&mut self.shape, &mut self.writer) {
+            (Shape::Labels, writer) => writer.row(
+                &self.names,
+                [url, None, Some(visit.title.as_str())].into_iter(),
+            )?,
+            (Shape::Records(seen), writer) => {
+                for found in &visit.extraction.records {
+                    let values: Vec<_> = self
+                        .columns
+                        .fields
+                        .iter()
+                        .map(|field| found.get(field).cloned())
+                        .collect();
+                    if !seen.contains(&values) {
+                        let cells = std::iter::once(url).chain(self.columns.search(record));
+                        writer.row(
+                            &self.names,
+                            cells.chain(values.iter().map(Option::as_deref)),
+                        )?;
+                        seen.insert(values);
+                    }
+                }
+            }
+            (Shape::Pages, Writer::Json(output)) => output.json_line(&PageLine {
+                url: &record.url,
+                status: visit.status,
+                depth: record.depth,
+                title: &visit.title,
+                relevant: record.is_relevant(),
+                score,
+                fields: &visit.extraction.fields,
+                records: &visit.extraction.records,
+                search: record.provenance.as_ref(),
+            })?,
+            (Shape::Pages, writer) => {
+                let own: [&dyn ToString; 6] = [
+                    &record.url,
+                    &visit.status,
+                    &record.depth,
+                    &visit.title,
+                    &record.is_relevant(),
+                    &score,
+                ];
+                let own = own.map(ToString::to_string);
+                let joined = |field| {
+                    visit
+                        .extraction
+                        .fields
+                        .get(field)
+                        .map(|values| values.join(" | "))
+                };
+                let values: Vec<_> = self.columns.fields.iter().map(joined).collect();
+                let cells = own
+                    .iter()
+                    .map(|cell| Some(cell.as_str()))
+                    .chain(self.columns.search(record));
+                writer.row(
+                    &self.names,
+                    cells.chain(values.iter().map(Option::as_deref)),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        match self.writer {
+            Writer::Json(mut output) => output.flush()?,
+            Writer::Csv(mut table) => table.flush()?,
+            Writer::Caller(_) => {}
+        }
+        Ok(())
+    }
+}
+
+impl Writer<'_> {
+    fn row<'a>(
+        &mut self,
+        names: &'a [String],
+        cells: impl Iterator<Item = Option<&'a str>>,
+    ) -> Result<()> {
+        let cells = names.iter().zip(cells);
+        let filled = |(name, cell): (&'a String, Option<&'a str>)| Some((name.as_str(), cell?));
+        match self {
+            Self::Json(output) => {
+                Ok(output.json_line(&cells.filter_map(filled).collect::<Cells<'_>>())?)
+            }
+            Self::Caller(take) => take(&cells.filter_map(filled).collect()),
+            Self::Csv(table) => {
+                let cells = cells.map(|(_, cell)| as_text(cell.unwrap_or_default()).into_owned());
+                Ok(table.write_record(cells).map_err(std::io::Error::from)?)
+            }
+        }
+    }
+}
+
+fn csv_writer(output: Output<'_>) -> Writer<'_> {
+    Writer::Csv(Box::new(csv::Writer::from_writer(output)))
+}

@@ -1,0 +1,260 @@
+//! Applies a wrapper to texts and pages.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use page_features::{Url, WarcReader};
+use regex_compose::{Extraction, Record, Wrapper};
+use serde::Serialize;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::options::{Keys, choices, options};
+use crate::output::Output;
+use crate::pages::{self, Input};
+use crate::{files, paths, spreadsheet, wrappers};
+
+const PAGE_ENDINGS: [&str; 6] = [".html", ".htm", ".xhtml", ".shtml", ".warc", ".warc.gz"];
+const TEXT_ENDINGS: [&str; 2] = [".txt", ".log"];
+const READ_BYTES: usize = 256 << 10;
+
+options! {
+    /// Apply a wrapper to text, pages, folders or WARC files
+    ///
+    /// Prints a JSON line for each page: its url, all the values of each field, and the records that
+    /// they form. Text is streamed, and gives such a line, with its number, for each line with a value.
+    #[command(after_help = "Examples:
+  evoforage extract wrapper.json server.log
+  evoforage extract wrapper.json saved-pages/ --format csv > people.csv")]
+    pub struct Options {
+        /// The wrapper's file
+        #[required = true]
+        wrapper: PathBuf,
+
+        /// Text files, saved pages, folders of pages, WARC files or crawl folders; - is standard input
+        #[arg(value_name = "INPUT")]
+        #[required = true]
+        inputs: Vec<PathBuf>,
+
+        /// Print a line for each record instead
+        #[arg(long)]
+        records: bool,
+
+        /// The output's format; csv has a row for each record
+        #[arg(long, ignore_case = true)]
+        format: Format = "jsonl",
+
+        /// Read every file as this kind [default: told by its name, or else by how it starts]
+        #[arg(long, value_name = "KIND", ignore_case = true)]
+        r#as: Option<Kind>,
+    }
+}
+
+choices! {
+    /// The form of the output.
+    pub enum Format {
+        /// A JSON object a line
+        Jsonl = "jsonl",
+        /// A table for a spreadsheet
+        Csv = "csv",
+    }
+}
+
+choices! {
+    /// How an input is read.
+    pub enum Kind {
+        /// Lines of text
+        Text = "text",
+        /// Web pages
+        Pages = "pages",
+    }
+}
+
+#[derive(Serialize)]
+struct Line<'a, T> {
+    url: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(flatten)]
+    found: T,
+}
+
+#[derive(Serialize)]
+struct OneRecord<'a> {
+    record: &'a Record,
+}
+
+struct Printer<'a> {
+    options: &'a Options,
+    context: &'a Context,
+    wrapper: &'a Wrapper,
+    output: Output<'a>,
+    has_lines: bool,
+    records: usize,
+}
+
+impl Options {
+    /// Writes what the wrapper finds, as the inputs are read.
+    ///
+    /// # Errors
+    ///
+    /// If the wrapper or an input cannot be read, or writing fails.
+    pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
+        self.check_rules()?;
+        if paths::is_stdin(&self.wrapper) && self.inputs.iter().any(|path| paths::is_stdin(path)) {
+            return Err(Error::usage(
+                "standard input cannot be both the wrapper and an input",
+            ));
+        }
+        let wrapper = wrappers::load(&self.wrapper)?;
+        let kinds = self
+            .inputs
+            .iter()
+            .map(|path| kind_of(path, self.r#as))
+            .collect::<Result<Vec<_>>>()?;
+        let has_lines = kinds.contains(&Kind::Text);
+        let mut printer = Printer {
+            options: self,
+            context,
+            wrapper: &wrapper,
+            output: Output::new(out),
+            has_lines,
+            records: 0,
+        };
+        printer.header()?;
+        let mut rest = self.inputs.as_slice();
+        let outcome = kinds.chunk_by(PartialEq::eq).try_for_each(|run| {
+            let paths = rest.split_off(..run.len()).unwrap_or_default();
+            match run[0] {
+                Kind::Text => paths.iter().try_for_each(|path| printer.text(path)),
+                Kind::Pages => {
+                    let find = |Input { page, .. }| {
+                        (
+                            page.url().to_string(),
+                            wrapper.extract(&wrappers::document(&page)),
+                        )
+                    };
+                    pages::for_each(paths, context, find, |(url, found)| {
+                        printer.print(&url, None, &found)
+                    })
+                }
+            }
+        });
+        printer.output.flush()?;
+        outcome?;
+        if printer.records == 0 {
+            context.note("the wrapper found nothing");
+        }
+        Ok(())
+    }
+}
+
+fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
+    let unreadable = |error: io::Error| Error::reading(path, error);
+    let mut head = Vec::new();
+    if paths::is_stdin(path) {
+        head = io::stdin().lock().fill_buf().map_err(unreadable)?.to_vec();
+    } else {
+        let metadata = path.metadata().map_err(unreadable)?;
+        if metadata.is_dir() {
+            return Ok(Kind::Pages);
+        }
+        // A named pipe cannot be read twice.
+        if metadata.is_file() {
+            File::open(path)
+                .and_then(|file| file.take(1024).read_to_end(&mut head))
+                .map_err(unreadable)?;
+        }
+    }
+    let name = paths::name(path).to_lowercase();
+    let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let start = String::from_utf8_lossy(&head);
+    // A syslog line starts with `<34>`.
+    let is_markup = (start
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .strip_prefix('<'))
+    .is_some_and(|tag| {
+        tag.starts_with(|first: char| first.is_ascii_alphabetic() || "!?".contains(first))
+    });
+    let is_packed_text = name.ends_with(".gz") && !name.contains(".warc");
+    let looks_like_pages = !has_ending(&TEXT_ENDINGS)
+        && !is_packed_text
+        && (is_markup || WarcReader::recognizes(&head));
+    let kind = given.unwrap_or(if has_ending(&PAGE_ENDINGS) || looks_like_pages {
+        Kind::Pages
+    } else {
+        Kind::Text
+    });
+    if given.is_none() && kind == Kind::Text && head.contains(&0) {
+        return Err(Error::file_that(
+            path,
+            "is not UTF-8 text: unpack or convert it first, or pass --as text",
+        ));
+    }
+    Ok(kind)
+}
+
+impl Printer<'_> {
+    fn header(&mut self) -> Result<()> {
+        if self.options.format == Format::Csv {
+            let place = ["url", "line"]
+                .into_iter()
+                .take(1 + usize::from(self.has_lines));
+            let names = self.wrapper.fields().iter().map(|field| field.name());
+            spreadsheet::write_row(&mut self.output, place.chain(names))?;
+        }
+        Ok(())
+    }
+
+    fn text(&mut self, path: &Path) -> Result<()> {
+        let file = if paths::is_stdin(path) {
+            PathBuf::from("/dev/stdin")
+        } else {
+            std::path::absolute(path)?
+        };
+        let url = Url::from_file_path(&file).map_or_else(|()| paths::name(path), String::from);
+        let mut lines = self
+            .wrapper
+            .extract_lines(BufReader::with_capacity(READ_BYTES, files::open(path)?));
+        while let Some(item) = lines.next() {
+            self.context.check_cancelled()?;
+            let (line, found) = item.map_err(|error| wrappers::in_file(path, error))?;
+            self.print(&url, Some(line), &found)?;
+            // The input may be a log that is still being written.
+            if !lines.is_ready() {
+                self.output.flush()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, url: &str, line: Option<usize>, found: &Extraction) -> Result<()> {
+        self.records += found.records().len();
+        if self.options.format == Format::Jsonl && !self.options.records {
+            return Ok(self.output.json_line(&Line { url, line, found })?);
+        }
+        for record in found.records() {
+            if self.options.format == Format::Jsonl {
+                self.output.json_line(&Line {
+                    url,
+                    line,
+                    found: OneRecord { record },
+                })?;
+            } else {
+                let number = line.map(|line| line.to_string()).unwrap_or_default();
+                let place = [url, &number]
+                    .into_iter()
+                    .take(1 + usize::from(self.has_lines));
+                let values = self
+                    .wrapper
+                    .fields()
+                    .iter()
+                    .map(|field| record.get(field.name()).unwrap_or_default());
+                spreadsheet::write_row(&mut self.output, place.chain(values))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,236 @@
+//! Evolves a page classifier from labelled pages.
+
+use std::path::PathBuf;
+
+use ga_classifier::classic::Classic;
+use ga_classifier::{Featurizer, Generation, Model, Stop, Trainer, TrainingSet};
+use page_features::{Language, TermList};
+
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::labels::Labels;
+use crate::options::{Keys, choices, options};
+use crate::search::SearchOptions;
+use crate::terms::read_term_lists;
+use crate::{files, pages, paths};
+
+options! {
+    /// Evolve a page classifier from labelled pages
+    #[command(after_help = "\
+Examples:
+  evoforage train pages -o model.json      (pages/faculty/, pages/other/, ...)
+  evoforage train site.warc.gz --labels labels.csv -o model.json
+  evoforage train crawl --method classic --terms designation=titles.txt -o model.json")]
+    pub struct Options {
+        /// WARC files, folders of saved pages, or crawl folders
+        #[arg(value_name = "PAGES")]
+        #[required = true]
+        pages: Vec<PathBuf>,
+
+        /// A table with the columns url and label; repeatable [default: the names of the sub-folders]
+        #[arg(long, value_name = "CSV")]
+        labels: Vec<PathBuf>,
+
+        /// Where to save the model
+        #[arg(short, long, value_name = "MODEL")]
+        #[required = true]
+        output: PathBuf,
+
+        /// How to train
+        #[arg(long, value_enum, ignore_case = true)]
+        method: Method = "default",
+
+        /// A list of terms, one a line; repeatable [classic default: job titles, departments, institutes]
+        #[arg(long, value_name = "NAME=FILE", value_parser = crate::options::parse::<(String, PathBuf)>)]
+        terms: Vec<(String, PathBuf)>,
+
+        /// The pages' language, for stemming and stop words; `none` for one that has no stemmer
+        #[arg(long, value_name = "NAME")]
+        language: Language = "english",
+
+        /// With a classic method, the label of the wanted pages; all the rest are `other`
+        #[arg(long, value_name = "LABEL")]
+        topic: Option<String>,
+
+        /// Only fit and calibrate the linear model, to see what evolution adds
+        #[arg(long)]
+        no_evolution: bool,
+
+        /// The search's seed, threads and time.
+        #[command(flatten)]
+        search: SearchOptions,
+    }
+}
+
+choices! {
+    /// The default method, or a published one.
+    pub enum Method {
+        /// Evolution around a linear fit, scored on held-out sites
+        Default = "default",
+        /// Cosine similarity over zones and term lists; it reads no labels
+        Classic = "classic",
+        /// The classic genome, evolved towards the labels
+        ClassicLabelled = "classic-labelled" | "classic-labeled",
+    }
+}
+
+impl Options {
+    /// Trains the model, and saves it as `output`.
+    ///
+    /// # Errors
+    ///
+    /// If the pages or labels are unusable, the model cannot be saved, or the work is cancelled.
+    pub fn run(&self, context: &Context) -> Result<Model> {
+        self.check()?;
+        let lists = self.terms.iter().map(|(_, path)| path);
+        files::check_saved_output(&self.output, lists.chain(&self.labels).chain(&self.pages))?;
+        let set = read_pages(self, context)?;
+        let model = evolve(self, &set, context)?;
+        context.check_cancelled()?;
+        (model.save(&self.output)).map_err(|error| {
+            Error::caused_by(ErrorKind::Io, error).within("cannot save the model")
+        })?;
+        describe(&model, context)?;
+        context.note(format_args!("saved {}", paths::name(&self.output)));
+        Ok(model)
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_rules()?;
+        if self.method == Method::Default && self.topic.is_some() {
+            let problem = "--topic is for the classic methods; the default learns every label";
+            return Err(Error::option("topic", problem));
+        }
+        if self.method != Method::Default && self.no_evolution {
+            let problem = "--no-evolution is for the default method";
+            return Err(Error::option("no-evolution", problem));
+        }
+        Ok(())
+    }
+}
+
+fn read_pages(options: &Options, context: &Context) -> Result<TrainingSet> {
+    let lists = read_term_lists(&options.terms)?;
+    let featurizer = match options.method {
+        Method::Default => Featurizer::standard(options.language, lists),
+        _ if lists.is_empty() => Featurizer::terms(options.language, TermList::academic()),
+        _ => Featurizer::terms(options.language, lists),
+    };
+    let reads_labels = options.method != Method::Classic;
+    if !reads_labels && !options.labels.is_empty() {
+        context.note("the classic method reads no labels; --method classic-labelled does");
+    }
+    let labels = Labels::read(if reads_labels { &options.labels } else { &[] }, context)?;
+    let mut tally = labels.tally();
+    let mut set = TrainingSet::new(featurizer.clone());
+    pages::for_each_on(
+        options.search.threads(),
+        &options.pages,
+        context,
+        |input| {
+            let found = labels.of(&input);
+            let is_wanted = found.label.is_some() || !reads_labels;
+            (is_wanted.then(|| featurizer.sample(&input.page)), found)
+        },
+        |(sample, found)| {
+            tally.add(&found);
+            if let Some(sample) = sample {
+                set.add_sample(sample, found.label.as_deref());
+            }
+            Ok(())
+        },
+    )?;
+    if reads_labels {
+        tally.check(context)?;
+        let counts: Vec<String> = set
+            .labels()
+            .take(20)
+            .map(|(label, pages)| format!("{label} {pages}"))
+            .collect();
+        let more = if set.labels().len() > counts.len() {
+            ", ..."
+        } else {
+            ""
+        };
+        context.note(format_args!(
+            "training on {} pages: {}{more}",
+            set.len(),
+            counts.join(", ")
+        ));
+    } else {
+        context.note(format_args!("training on {} pages", set.len()));
+    }
+    Ok(set)
+}
+
+fn evolve(options: &Options, set: &TrainingSet, context: &Context) -> Result<Model> {
+    let (seed, threads) = (options.search.seed, options.search.threads());
+    let within_limit = |budget: Stop| {
+        let stop = budget.or(Stop::cancelled(context.cancel_flag()));
+        match options.search.time_limit {
+            Some(limit) => stop.or(Stop::time(limit)),
+            None => stop,
+        }
+    };
+    let total = (options.method == Method::Default).then_some(Trainer::EVALUATIONS);
+    let task = context.task("evolving");
+    let observe = |generation: &Generation| {
+        let message = || format!("best fitness {:.3}", generation.best());
+        task.update(generation.evaluations(), total, message);
+    };
+    let mut classic = match options.method {
+        Method::Classic => Classic::new(),
+        Method::ClassicLabelled => Classic::labelled(),
+        Method::Default => {
+            let trainer = Trainer::new()
+                .seed(seed)
+                .threads(threads)
+                .evolve(!options.no_evolution);
+            let trainer = trainer.stop(within_limit(Stop::evaluations(Trainer::EVALUATIONS)));
+            return Ok(trainer.train_observed(set, observe)?);
+        }
+    };
+    if let Some(topic) = &options.topic {
+        classic = classic.topic(topic);
+    }
+    let classic = classic
+        .seed(seed)
+        .threads(threads)
+        .stop(within_limit(Stop::generations(Classic::GENERATIONS)));
+    Ok(classic.train_observed(set, observe)?)
+}
+
+fn describe(model: &Model, context: &Context) -> Result<()> {
+    let summary = model.summary();
+    for (which, score) in [
+        ("without", summary.without_evolution()),
+        ("with", summary.with_evolution()),
+    ] {
+        if let Some(score) = score {
+            context.note(format_args!(
+                "held out, {which} evolution: macro-F1 {:.3}, accuracy {:.3}, log loss {:.3}",
+                score.macro_f1(),
+                score.accuracy(),
+                score.log_loss()
+            ));
+        }
+    }
+    for label in model.labels() {
+        let features: Vec<String> = model
+            .heaviest_features(label, 5)?
+            .iter()
+            .map(ToString::to_string)
+            .collect();
+        let category = model
+            .category(label)
+            .map(|name| format!(" (category {name})"));
+        if !features.is_empty() {
+            context.note(format_args!(
+                "{label}{}: {}",
+                category.unwrap_or_default(),
+                features.join(", ")
+            ));
+        }
+    }
+    Ok(())
+}
