@@ -128,14 +128,13 @@ impl<G: Genome> Checkpoint<G> {
 
 #[cfg(feature = "json")]
 mod file {
-    use std::fs::{self, File};
-    use std::io::{self, BufWriter, Write};
     use std::path::Path;
+    use std::{fs, io};
 
     use serde::Serialize;
     use serde::de::DeserializeOwned;
 
-    use crate::{Checkpoint, Error};
+    use crate::{Checkpoint, Error, save_atomically};
 
     impl<G> Checkpoint<G> {
         /// Writes it as JSON. The file is replaced in one step, so a crash leaves the old one whole.
@@ -148,25 +147,12 @@ mod file {
             G: Serialize,
         {
             let path = path.as_ref();
-            let write = || -> io::Result<()> {
-                // Write through a link, and into a device or a pipe, which a rename would replace.
-                let path = &fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-                if path.exists() && !path.is_file() {
-                    return fs::write(path, serde_json::to_string(self)? + "\n");
-                }
-                let mut file = tempfile::Builder::new()
-                    .make_in(path.with_file_name(""), |name| File::create_new(name))?;
-                let mut writer = BufWriter::new(&mut file);
-                serde_json::to_writer(&mut writer, self)?;
-                writer.write_all(b"\n")?;
-                writer.into_inner()?.as_file().sync_all()?;
-                file.persist(path)?;
-                Ok(())
-            };
-            write().map_err(|source| Error::Io {
-                path: path.into(),
-                source,
-            })
+            let json = serde_json::to_string(self).map_err(io::Error::from);
+            json.and_then(|json| save_atomically(path, json + "\n"))
+                .map_err(|source| Error::Io {
+                    path: path.into(),
+                    source,
+                })
         }
 
         /// Reads what [`save`](Self::save) wrote.

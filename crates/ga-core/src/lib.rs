@@ -75,6 +75,8 @@ mod migration;
 mod observer;
 mod population;
 mod random;
+#[cfg(feature = "json")]
+mod save;
 mod score;
 mod statistics;
 mod stop;
@@ -103,6 +105,8 @@ pub use observer::{History, Observer};
 pub use population::{Individual, Population};
 pub use random::Random;
 pub use replacement::Replacement;
+#[cfg(feature = "json")]
+pub use save::save_atomically;
 pub use score::{Direction, Score};
 pub use selection::Selection;
 pub use statistics::{Progress, Statistics};
