@@ -26,12 +26,12 @@ pub struct LabelScore {
 }
 
 impl Confusion {
-    /// An empty matrix.
+    /// A matrix that has counted no page yet.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Counts one page.
+    /// Counts one page, by its true label and the one that was predicted.
     pub fn add(&mut self, truth: &str, predicted: &str) {
         self.rows.entry(predicted.to_owned()).or_default();
         let row = self.rows.entry(truth.to_owned()).or_default();

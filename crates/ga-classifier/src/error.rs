@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::TrainingSet;
+pub(crate) const MAX_LABELS: usize = 256;
 
 /// Why a model could not be trained, saved or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -18,8 +18,8 @@ pub enum Error {
         "every labelled page has the label {0:?}; label some pages of another kind too, as \"other\" for example"
     )]
     OneLabel(String),
-    /// There are more labels than [`TrainingSet::MAX_LABELS`].
-    #[error("there are {0} different labels, and the limit is {max}", max = TrainingSet::MAX_LABELS)]
+    /// There are more labels than [`TrainingSet::MAX_LABELS`](crate::TrainingSet::MAX_LABELS).
+    #[error("there are {0} different labels, and the limit is {MAX_LABELS}")]
     TooManyLabels(usize),
     /// A label was asked for that the model or the training set lacks.
     #[error("there is no label {label:?}; the labels are {}", known.join(", "))]
@@ -70,6 +70,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What is wrong.
+        #[source]
         cause: Box<Error>,
     },
 }

@@ -28,6 +28,15 @@ pub(crate) struct Vocabulary {
 }
 
 /// A feature extractor, with what a model file needs to make it again. Clones are cheap.
+///
+/// ```
+/// use ga_classifier::page_features::{Language, TermList};
+/// use ga_classifier::{Featurizer, TrainingSet};
+///
+/// let titles = TermList::new("title", ["Professorin", "wissenschaftlicher Mitarbeiter"]);
+/// let set = TrainingSet::new(Featurizer::standard(Language::German, vec![titles]));
+/// assert_eq!(set.featurizer().term_lists().len(), 1);
+/// ```
 #[derive(Clone)]
 pub struct Featurizer {
     recipe: Arc<Recipe>,
@@ -79,7 +88,7 @@ impl Featurizer {
         }
     }
 
-    /// The extractor.
+    /// What turns a page or a link into features.
     pub fn extractor(&self) -> &dyn FeatureExtractor {
         &*self.extractor
     }

@@ -27,7 +27,7 @@ impl Generation {
         self.best
     }
 
-    /// The mean fitness.
+    /// The mean fitness of this generation's genomes.
     pub fn mean(&self) -> f64 {
         self.mean
     }

@@ -12,6 +12,20 @@ use crate::tuning::{Folds, HeldOut, Judge};
 use crate::{Encoding, Error, Fitness, Generation, GroupWeights, Model, Quality, TrainingSet};
 
 /// Trains the default model. One seed gives one model, at any thread count.
+///
+/// ```
+/// use ga_classifier::{Stop, Trainer, TrainingSet, page_features::Page};
+///
+/// # let page = |html: &str| Page::from_html("https://example.org/".parse().unwrap(), html);
+/// # let mut set = TrainingSet::default();
+/// # for name in ["Ada", "Bo", "Cy", "Di"] {
+/// #     set.add(&page(&format!("<h1>{name}</h1> Professor. My publications."))?, "person");
+/// #     set.add(&page(&format!("<h1>Algebra</h1> Homework and exams, by {name}."))?, "course");
+/// # }
+/// let model = Trainer::new().seed(7).threads(2).stop(Stop::generations(5)).train(&set)?;
+/// assert_eq!(model.labels(), ["course", "person"]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Trainer<E = GroupWeights, F = Quality> {
     search: Search,
@@ -78,7 +92,7 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
         self
     }
 
-    /// Replaces the fitness.
+    /// Evolves towards a goal of your own, such as the recall of one label, in place of [`Quality`].
     pub fn fitness<T: Fitness>(self, fitness: T) -> Trainer<E, T> {
         Trainer {
             search: self.search,

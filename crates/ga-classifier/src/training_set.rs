@@ -11,6 +11,17 @@ use crate::links::LinkSample;
 use crate::{Error, Featurizer, Sample};
 
 /// The features, sites and labels of the pages to learn from. It does not keep the pages.
+///
+/// ```
+/// use ga_classifier::{TrainingSet, page_features::Page};
+///
+/// let mut set = TrainingSet::default();
+/// // Each page's URL says which site it is from.
+/// let page = Page::from_html("https://example.edu/~ada/".parse()?, "<h1>Professor Ada Quill</h1>")?;
+/// set.add(&page, "person");
+/// assert!(set.labels().eq([("person", 1)]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct TrainingSet {
     featurizer: Featurizer,
@@ -38,8 +49,8 @@ pub(crate) struct Example {
 }
 
 impl TrainingSet {
-    /// The most labels that a model can have.
-    pub const MAX_LABELS: usize = 256;
+    /// The most labels that a model can have: 256.
+    pub const MAX_LABELS: usize = crate::error::MAX_LABELS;
 
     /// An empty set whose pages will be read by this featurizer.
     pub fn new(featurizer: Featurizer) -> Self {

@@ -1,6 +1,6 @@
 //! The examples as rows of numbers.
 
-use super::{damp, length_factor};
+use super::arithmetic::{damp, length_factor};
 use crate::training_set::Task;
 
 /// Up to this many examples, even a feature that only one of them has is worth keeping.
@@ -160,6 +160,6 @@ fn choose_columns(task: &Task<'_>, units: &[usize]) -> Vec<Column> {
         })
         .collect();
     columns.sort_by_key(|column| std::cmp::Reverse(column.examples));
-    columns.truncate(MAX_WEIGHTS / task.labels.len().max(super::LANES));
+    columns.truncate(MAX_WEIGHTS / task.labels.len().max(super::arithmetic::LANES));
     columns
 }

@@ -1,47 +1,13 @@
 //! The linear model: its input matrix, its fit, and the scorer that a model file holds.
 
+mod arithmetic;
 mod export;
 mod matrix;
 mod scorer;
 mod svm;
 mod table;
 
-use std::sync::LazyLock;
-
 pub(crate) use export::export;
 pub(crate) use matrix::{Emphasis, Matrix};
 pub(crate) use scorer::{Linear, Weights};
 pub(crate) use svm::Fit;
-
-/// Labels are fitted and scored this many at a time, in vector registers.
-const LANES: usize = 8;
-type Lanes = [f32; LANES];
-
-#[inline]
-fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
-    // On copies, so that the compiler need not fear an overlap, and uses vector instructions.
-    let (mut total, lanes) = (*sum, *lanes);
-    for lane in 0..LANES {
-        total[lane] += factor * lanes[lane];
-    }
-    *sum = total;
-}
-
-/// A feature's value: its tenth occurrence says less than its first.
-#[inline]
-fn damp(count: u32) -> f32 {
-    static SMALL: LazyLock<[f32; 64]> =
-        LazyLock::new(|| std::array::from_fn(|count| 1.0 + (count as f32).ln()));
-    SMALL
-        .get(count as usize)
-        .copied()
-        .unwrap_or_else(|| 1.0 + (count as f32).ln())
-}
-
-/// Evens out the length of a group's vector, where `size` is the sum of its squared values. The
-/// factor is 1 at the typical size, and stays small for a group with a single word in it.
-#[inline]
-fn length_factor(size: f32, typical_size: f32) -> f32 {
-    const PIVOT: f32 = 0.5;
-    ((1.0 + PIVOT) * typical_size / (size + PIVOT * typical_size)).sqrt()
-}

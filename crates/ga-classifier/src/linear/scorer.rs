@@ -4,8 +4,8 @@ use foldhash::HashMap;
 use page_features::{FeatureKey, Features};
 use serde::{Deserialize, Serialize};
 
+use super::arithmetic::{LANES, Lanes, add_scaled, damp, length_factor};
 use super::table::{Row, Table};
-use super::{LANES, Lanes, add_scaled, damp, length_factor};
 use crate::FeatureWeight;
 
 /// Stored weights are whole thousandths of a logit.

@@ -5,7 +5,8 @@ use ga_core::Random;
 use ga_core::rand::{SeedableRng, SliceRandom};
 use rayon::prelude::*;
 
-use super::{LANES, Lanes, Matrix, add_scaled};
+use super::Matrix;
+use super::arithmetic::{LANES, Lanes, add_scaled};
 use crate::training_set::Task;
 
 /// The cost of an error, for rows of mean squared length 1.

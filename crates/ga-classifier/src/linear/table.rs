@@ -9,7 +9,7 @@ use std::hint::black_box;
 use foldhash::fast::RandomState;
 use page_features::FeatureKey;
 
-use super::LANES;
+use super::arithmetic::LANES;
 
 pub(super) type Row = [i16; LANES];
 

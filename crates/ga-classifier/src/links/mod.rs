@@ -4,6 +4,7 @@ mod cues;
 mod fit;
 mod graph;
 mod sample;
+mod words;
 
 use page_features::{FeatureExtractor, Features, Page};
 use serde::{Deserialize, Serialize};

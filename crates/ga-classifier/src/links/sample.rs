@@ -2,7 +2,7 @@
 
 use page_features::{FeatureExtractor, Features, Link, Page, Url};
 
-use super::cues::{self, Wording};
+use super::words::{SEED, Wording, folder_words, hash};
 
 /// How many of a page's links are described. More would only repeat the lessons of its long lists.
 const MAX_DESCRIBED: usize = 64;
@@ -87,7 +87,7 @@ impl LinkSample {
         Self {
             address,
             site: hash(SEED, own_site.bytes()),
-            folders: cues::folder_words(page.url()),
+            folders: folder_words(page.url()),
             by_title: link_by_title(page, extractor, scratch),
             targets: links.iter().map(|(target, _)| *target).collect(),
             described: (links.iter().take(MAX_DESCRIBED))
@@ -146,13 +146,4 @@ fn site(url: &Url) -> &str {
     host.rmatch_indices('.')
         .nth(1)
         .map_or(host, |(dot, _)| &host[dot + 1..])
-}
-
-pub(super) const SEED: u32 = 0x811C_9DC5;
-
-/// FNV-1a. Model files hold these hashes, so it must never change.
-pub(super) fn hash(seed: u32, bytes: impl Iterator<Item = u8>) -> u32 {
-    bytes.chain([0xFF]).fold(seed, |hash, byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    })
 }

@@ -22,6 +22,28 @@ pub(crate) enum Classifier {
 }
 
 /// Gives pages a probability for each label. It is `Send` and `Sync`, and needs nothing but its file.
+///
+/// ```
+/// use ga_classifier::{Model, Trainer, TrainingSet, page_features::Page};
+///
+/// # let page = |html: &str| Page::from_html("https://example.org/".parse().unwrap(), html);
+/// # let mut set = TrainingSet::default();
+/// # for name in ["Ada", "Bo", "Cy", "Di"] {
+/// #     set.add(&page(&format!("<h1>{name}</h1> Professor. My publications."))?, "person");
+/// #     set.add(&page(&format!("<h1>Algebra</h1> Homework and exams, by {name}."))?, "course");
+/// # }
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("model.json");
+/// Trainer::new().train(&set)?.save(&path)?;
+///
+/// let model = Model::load(&path)?;
+/// let prediction = model.classify(&page("<h1>Logic</h1> The exam covers all homework.")?);
+/// assert_eq!(prediction.label(), "course");
+/// for (label, probability) in prediction.iter() {
+///     println!("{label}: {probability:.2}");
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Model {
     labels: Vec<String>,
@@ -80,7 +102,7 @@ impl Model {
         &self.summary
     }
 
-    /// Classifies a page.
+    /// Gives the page a probability for each of the model's labels.
     pub fn classify(&self, page: &Page) -> Prediction<'_> {
         self.featurizer
             .with_features(page, |features| self.classify_features(features))

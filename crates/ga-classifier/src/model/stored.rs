@@ -1,8 +1,8 @@
 //! The model file.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,7 @@ impl Model {
     /// [`Error::File`], around [`Error::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        write_atomically(path, &self.to_json()).map_err(|cause| in_file(path, cause.into()))
+        ga_core::save_atomically(path, self.to_json()).map_err(|cause| in_file(path, cause.into()))
     }
 }
 
@@ -189,20 +189,4 @@ fn parse(json: &[u8], custom: Option<Featurizer>) -> Result<Model, Error> {
         stored.summary.into_owned(),
     )
     .with_links(stored.links.map(Cow::into_owned)))
-}
-
-fn write_atomically(path: &Path, json: &str) -> io::Result<()> {
-    // Write through a link, and into a device or a pipe, which a rename would replace.
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    if target.exists() && !target.is_file() {
-        return fs::write(target, json);
-    }
-    let folder = std::path::absolute(&target)?.with_file_name("");
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    draft.write_all(json.as_bytes())?;
-    draft.as_file().sync_all()?;
-    draft
-        .persist(target)
-        .map(drop)
-        .map_err(|failure| failure.error)
 }

@@ -62,17 +62,17 @@ impl HeldOutScore {
         }
     }
 
-    /// As [`Trial::accuracy`].
+    /// The share of held-out pages that get their true label, as in [`Trial::accuracy`].
     pub fn accuracy(&self) -> f64 {
         self.accuracy
     }
 
-    /// As [`Trial::macro_f1`].
+    /// The mean of the labels' F1, as in [`Trial::macro_f1`].
     pub fn macro_f1(&self) -> f64 {
         self.macro_f1
     }
 
-    /// As [`Trial::log_loss`].
+    /// The mean of −ln(the true label's probability), as in [`Trial::log_loss`].
     pub fn log_loss(&self) -> f64 {
         self.log_loss
     }

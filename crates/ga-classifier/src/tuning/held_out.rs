@@ -147,17 +147,17 @@ impl HeldOut {
     /// The factor on all logits that fits the held-out labels best. A prior holds the sharpness
     /// near the usual while the pages are few, or all on the right side.
     pub fn calibration(&self, tuning: &Tuning) -> f64 {
-        const SPREAD: f64 = 0.5;
+        const PRIOR_DEVIATION: f64 = 0.5;
         if self.truths.is_empty() {
             return 1.0;
         }
         let sharpness = self.base_sharpness * tuning.sharpness.abs().max(0.01);
-        let strayed = (sharpness / USUAL_SHARPNESS).ln();
+        let log_ratio = (sharpness / USUAL_SHARPNESS).ln();
         let mut scratch = Vec::new();
         let cost = |log_factor: f64| {
             let scaled = tuning.clone().scaled(log_factor.exp());
             let loss = self.trial(&scaled, &mut scratch).log_loss() * self.len() as f64;
-            loss + ((strayed + log_factor) / SPREAD).powi(2) / 2.0
+            loss + ((log_ratio + log_factor) / PRIOR_DEVIATION).powi(2) / 2.0
         };
         minimize(-2.0..=1.5, cost).exp()
     }

@@ -25,7 +25,7 @@ impl Space {
         &self.groups
     }
 
-    /// The labels.
+    /// The labels' names, in the order of a [`Tuning`]'s biases.
     pub fn labels(&self) -> &[String] {
         &self.labels
     }
