@@ -160,7 +160,7 @@ impl Example {
         self
     }
 
-    /// The text.
+    /// The whole text, which the spans are byte ranges of.
     pub fn text(&self) -> &str {
         &self.text
     }

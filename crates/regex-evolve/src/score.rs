@@ -13,10 +13,28 @@ use crate::{Example, Span};
 /// assert_eq!((score.precision(), score.recall(), score.f1()), (0.75, 0.5, 0.6));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(from = "Counts"))]
 pub struct Score {
     correct: usize,
     found: usize,
     wanted: usize,
+}
+
+/// A score as it was read, before [`Score::new`] has capped it.
+#[cfg(feature = "serde")]
+#[derive(serde::Deserialize)]
+struct Counts {
+    correct: usize,
+    found: usize,
+    wanted: usize,
+}
+
+#[cfg(feature = "serde")]
+impl From<Counts> for Score {
+    fn from(counts: Counts) -> Self {
+        Self::new(counts.correct, counts.found, counts.wanted)
+    }
 }
 
 impl Score {
@@ -136,6 +154,15 @@ pub enum MistakeKind {
 }
 
 /// A span of an example that a pattern gets wrong.
+///
+/// ```
+/// use regex_evolve::{Example, Pattern};
+///
+/// let examples = [Example::from_values("Tel: 555-0134, Fax: 555-0199", ["555-0134"])?];
+/// // It takes the fax number too.
+/// assert_eq!(Pattern::parse(r"\d+-\d+")?.mistakes(&examples).len(), 1);
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
     example: usize,

@@ -61,7 +61,7 @@ impl Corpus {
         corpus
     }
 
-    /// The examples.
+    /// The examples that it was built from, in their order.
     pub fn examples(&self) -> &[Example] {
         &self.examples
     }

@@ -17,19 +17,11 @@ use corpus::NOWHERE;
 use judge::{Judge, Verdict};
 use plan::{Planner, Rest, Step};
 use store::Store;
+pub(crate) use walk::Match;
 use walk::Walker;
 
 use crate::pattern::node::Node;
 use crate::{Pattern, Score, Span};
-
-/// One match, as positions in a corpus.
-#[derive(Clone, Debug)]
-pub(crate) struct Match {
-    /// Which of the scanned alternatives matched.
-    pub(crate) branch: usize,
-    pub(crate) whole: Span,
-    pub(crate) value: Span,
-}
 
 /// Tries many patterns on one [`Corpus`], far faster than compiling each.
 ///

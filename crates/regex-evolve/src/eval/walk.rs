@@ -4,11 +4,20 @@
 
 use std::ops::ControlFlow;
 
-use super::Match;
 use super::bitmap::Bitmap;
 use super::corpus::{Corpus, Id};
 use super::plan::{Rest, Step};
 use super::store::Store;
+use crate::Span;
+
+/// One match, as positions in a corpus.
+#[derive(Clone, Debug)]
+pub(crate) struct Match {
+    /// Which of the scanned alternatives matched.
+    pub(crate) branch: usize,
+    pub(crate) whole: Span,
+    pub(crate) value: Span,
+}
 
 /// The steps of fixed length between two that read the text, folded into one.
 #[derive(Clone, Copy, Default)]

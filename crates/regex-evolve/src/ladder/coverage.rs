@@ -68,7 +68,7 @@ impl Coverage {
         })
     }
 
-    /// A pattern's fitness.
+    /// The fitness that the ladder would give this pattern. Higher is better.
     pub fn of(&self, pattern: &Pattern, evaluator: &mut Evaluator) -> f64 {
         let (mut covered, mut hit) = (0.0, 0);
         let mut count = |text: usize, characters: usize| {

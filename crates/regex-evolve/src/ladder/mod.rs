@@ -41,6 +41,16 @@ const GENERAL_ATOMS: [&str; 15] = [
 const MAX_GENES: usize = 100;
 
 /// The ladder's settings. The defaults are the published ones, where the method gives any.
+///
+/// ```
+/// use regex_evolve::{Alphabet, Example, Learner, ladder::Ladder};
+///
+/// let ladder = Ladder::new(&Alphabet::new([r"\d+", "-"])?).lengths(2..=4).population(30);
+/// let examples = [Example::matching("555-0134")?, Example::rejecting("1996")];
+/// let outcome = Learner::new().learn_ladder(&examples, &ladder)?;
+/// assert!(outcome.pattern().values("12-34").eq(["12-34"]));
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Ladder {
     genes: Genes,

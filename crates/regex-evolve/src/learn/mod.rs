@@ -2,6 +2,7 @@ mod custom;
 mod ladder;
 mod outcome;
 mod run;
+mod settings;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,39 +13,12 @@ use ga_core::{EvolutionBuilder, Genome};
 
 pub use outcome::{Candidate, Outcome, Progress};
 pub(crate) use run::Run;
+use settings::{Callbacks, Settings};
 
 use crate::search::Search;
 use crate::{Alphabet, Error, Example, Pattern, PatternFitness};
 
 const DEFAULT_EVALUATIONS: u64 = 100_000;
-
-#[derive(Debug)]
-struct Settings {
-    seed: u64,
-    threads: usize,
-    evaluations: u64,
-    time_limit: Option<Duration>,
-    cancel: Option<Arc<AtomicBool>>,
-    alphabet: Option<Alphabet>,
-}
-
-type Callback<'a, T> = Option<Box<dyn FnMut(&Progress) -> T + Send + 'a>>;
-
-#[derive(Default)]
-struct Callbacks<'a> {
-    on_progress: Callback<'a, ()>,
-    stop_when: Callback<'a, bool>,
-}
-
-impl Callbacks<'_> {
-    /// Passes the progress on, and says whether to stop.
-    fn report(&mut self, progress: &Progress) -> bool {
-        if let Some(observer) = &mut self.on_progress {
-            observer(progress);
-        }
-        self.stop_when.as_mut().is_some_and(|rule| rule(progress))
-    }
-}
 
 /// Learns one pattern from examples.
 ///

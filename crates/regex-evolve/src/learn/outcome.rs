@@ -8,7 +8,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    /// The pattern.
+    /// The regex, ready to apply to text or to print in a dialect.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }
@@ -19,7 +19,19 @@ impl Candidate {
     }
 }
 
-/// What a search found.
+/// What a search found: the best pattern, the runners-up, and the spans that are still wrong.
+///
+/// ```
+/// use regex_evolve::{Example, Learner};
+///
+/// let examples = [Example::from_values("id=1041 size=77", ["1041"])?];
+/// let outcome = Learner::new().learn(&examples)?;
+/// assert_eq!(outcome.score().f1(), 1.0);
+/// for other in outcome.runners_up() {
+///     println!("{} has F1 {}", other.pattern(), other.score().f1());
+/// }
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Outcome {
     winner: Candidate,
@@ -51,7 +63,7 @@ impl Outcome {
         }
     }
 
-    /// The best pattern.
+    /// The regex that the search expects to make the fewest mistakes on new text.
     pub fn pattern(&self) -> &Pattern {
         &self.winner.pattern
     }
@@ -82,8 +94,20 @@ impl Outcome {
     }
 }
 
-/// How far a search has come.
+/// How far a search has come. With the default feature `serde`, it can be sent on as JSON.
+///
+/// ```
+/// use regex_evolve::{Example, Learner};
+///
+/// let examples = [Example::from_values("id=1041 size=77", ["1041"])?];
+/// Learner::new()
+///     .on_progress(|now| println!("{} of {}: {}", now.evaluations(), now.budget(), now.pattern()))
+///     .stop_when(|now| now.score().mistakes() == 0)
+///     .learn(&examples)?;
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Progress {
     pub(crate) evaluations: u64,
     pub(crate) budget: u64,

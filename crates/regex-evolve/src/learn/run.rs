@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use ga_core::{Evolution, Fitness, Genome, Stop};
 
-use super::{Callbacks, Progress, Settings};
+use super::Progress;
+use super::settings::{Callbacks, Settings};
 use crate::{Error, Pattern, Score};
 
 /// One call of a learner: its budget, clock and callbacks, across all the evolutions that it runs.

@@ -19,6 +19,7 @@ pub(crate) const fn ascii_set(members: &str) -> u128 {
 pub(crate) const DIGIT: u128 = ascii_range(b'0', b'9');
 pub(crate) const UPPER: u128 = ascii_range(b'A', b'Z');
 pub(crate) const LOWER: u128 = ascii_range(b'a', b'z');
+pub(crate) const LETTER: u128 = UPPER | LOWER;
 pub(crate) const WORD: u128 = DIGIT | UPPER | LOWER | 1 << b'_';
 pub(crate) const SPACE: u128 = ascii_range(b'\t', b'\r') | 1 << b' ';
 pub(crate) const NEWLINE: u128 = 1 << b'\n';

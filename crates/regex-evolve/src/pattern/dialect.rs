@@ -4,6 +4,14 @@ use std::str::FromStr;
 use crate::Error;
 
 /// A regex engine's syntax. A [`Pattern`](crate::Pattern) extracts the same spans in all of them.
+///
+/// ```
+/// use regex_evolve::{Dialect, Pattern};
+///
+/// let dialect: Dialect = "pcre".parse()?;
+/// assert_eq!(Pattern::parse(r"^\d+")?.to_dialect(dialect), r"(?m)^\d+");
+/// # Ok::<(), regex_evolve::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Dialect {

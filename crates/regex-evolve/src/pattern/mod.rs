@@ -25,6 +25,7 @@ const MAX_SIZE: usize = 100_000;
 ///
 /// It scans left to right without overlap. A match's span is its one capture group that took part,
 /// or the whole match if none did. Cloning is cheap, and `Display` prints the Rust dialect.
+/// With the default feature `serde`, it is stored as that string.
 ///
 /// ```
 /// use regex_evolve::{Dialect, Pattern};
@@ -281,5 +282,19 @@ impl FromStr for Pattern {
 
     fn from_str(source: &str) -> Result<Self, Error> {
         Self::parse(source)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for Pattern {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Pattern {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

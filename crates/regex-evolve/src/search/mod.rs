@@ -8,6 +8,7 @@ mod breed;
 mod genome;
 mod item;
 mod objective;
+mod part;
 mod polish;
 mod prior;
 mod rule;

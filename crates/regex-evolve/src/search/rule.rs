@@ -4,46 +4,13 @@ use std::sync::Arc;
 use foldhash::quality::FixedState;
 
 use super::item::{Item, Sequence, node_of, tidy};
+use super::part::{Part, Parts};
 use super::prior::Prior;
-use super::token::{self, Text};
-use crate::Span;
 use crate::pattern::ambiguity::is_ambiguous;
 use crate::pattern::node::Node;
 
 /// Rules that write out to more states than this are never worth their length.
 const MAX_SIZE: usize = 400;
-
-/// The three parts of a rule, in the order of [`Parts`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    Before,
-    Value,
-    After,
-}
-
-impl Part {
-    pub(super) const ALL: [Self; 3] = [Self::Before, Self::Value, Self::After];
-
-    /// The parts that the search may change. Whole strings have only anchors for context.
-    pub(super) fn editable(whole_strings: bool) -> &'static [Self] {
-        if whole_strings {
-            &[Self::Value]
-        } else {
-            &Self::ALL
-        }
-    }
-
-    /// Where this part of a rule for `span` lies, if contexts reach `length` characters.
-    pub(super) fn around(self, text: &Text, span: &Span, length: usize) -> Span {
-        match self {
-            Self::Before => token::before(text, span.start, length),
-            Self::Value => span.clone(),
-            Self::After => token::after(text, span.end, length),
-        }
-    }
-}
-
-pub(super) type Parts = [Sequence; 3];
 
 /// One alternative of a learned pattern: a value, and the context on each side of it.
 #[derive(Debug)]

@@ -1,8 +1,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::item::{Atom, Item, items_of};
+use super::part::Part;
 use super::prior::Prior;
-use super::rule::Part;
 use super::token::{self, Kind, Text};
 use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER};
 use crate::{Alphabet, Corpus, Example, Span};

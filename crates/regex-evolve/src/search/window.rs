@@ -1,7 +1,7 @@
 //! Matches items against the few characters in or beside one span, keeping every way at once.
 
 use super::item::{Atom, Item};
-use super::rule::Part;
+use super::part::Part;
 use super::token::{self, Text};
 use crate::Span;
 use crate::pattern::node::Anchor;

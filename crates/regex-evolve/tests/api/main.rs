@@ -7,3 +7,5 @@ mod generate;
 mod ladder;
 mod learner;
 mod patterns;
+#[cfg(feature = "serde")]
+mod stored;

@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::LETTER;
-use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER, WORD, ascii_set};
+use crate::pattern::charset::{
+    CharSet, DIGIT, LETTER, LOWER, NEWLINE, SPACE, UPPER, WORD, ascii_set,
+};
 use crate::pattern::node::{Anchor, Count};
 use crate::search::item::{Atom, Item};
-use crate::search::rule::Part;
+use crate::search::part::Part;
 use crate::search::token::{self, Text};
 use crate::{Corpus, Span};
 

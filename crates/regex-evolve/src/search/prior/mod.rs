@@ -2,27 +2,25 @@
 //!
 //! Two risks pull against each other. Every item narrows a rule and may miss a future value, so
 //! items cost bits: few for what regex writers reach for, many for what looks like memorising. A
-//! rule that demands little of the text will match future text by chance, so vagueness costs too.
+//! rule that is not specific will match future text by chance, so vagueness costs too.
 
-mod demand;
 mod length;
+mod specificity;
 
-use demand::Demand;
 use length::Length;
+use specificity::Specificity;
 
-use super::rule::{Part, Parts};
+use super::part::{Part, Parts};
 use crate::Corpus;
-use crate::pattern::charset::{CharSet, LOWER, UPPER};
-
-const LETTER: u128 = UPPER | LOWER;
+use crate::pattern::charset::CharSet;
 
 const RULE: f64 = 2.0;
 /// Past this length each bit costs more than the last, since a long rule fits its examples by luck.
 const MODEST_LENGTH: f64 = 25.0;
 const EXCESS_WEIGHT: f64 = 0.01;
-/// The cost of a rule that demands nothing, and the demand that halves it.
+/// The cost of a rule that matches anywhere, and the specificity that halves it.
 const VAGUENESS: f64 = 30.0;
-const HALVING_DEMAND: f64 = 12.0;
+const HALVING_SPECIFICITY: f64 = 12.0;
 /// Lists of strings to match and reject are a specification, not a sample with slips in it.
 const LISTED_MISTAKE: f64 = 100.0;
 
@@ -31,9 +29,9 @@ pub(super) struct Prior {
     /// What one missed or spurious span costs.
     pub(super) mistake: f64,
     length: Length,
-    demand: Demand,
+    specificity: Specificity,
     parts: &'static [Part],
-    /// How much each part's demand counts. What stands beside one or two spans may be chance, and
+    /// How much each part's specificity counts. What stands beside one or two spans may be chance, and
     /// what follows a value more often so than what leads up to it.
     trust: [f64; 3],
 }
@@ -46,20 +44,21 @@ impl Prior {
         Self {
             mistake: mistake + if whole_strings { LISTED_MISTAKE } else { 0.0 },
             length: Length::new(corpus, accents),
-            demand: Demand::new(corpus),
+            specificity: Specificity::new(corpus),
             parts: Part::editable(whole_strings),
             trust: [spans / (spans + 0.5), 1.0, (spans - 1.0) / spans],
         }
     }
 
     pub(super) fn cost(&self, parts: &Parts) -> f64 {
-        let (mut length, mut demand) = (RULE, 0.0);
+        let (mut length, mut specificity) = (RULE, 0.0);
         for &part in self.parts {
             length += self.length.of_part(&parts[part as usize], part);
-            demand += self.trust[part as usize] * self.demand.of_items(&parts[part as usize], part);
+            specificity +=
+                self.trust[part as usize] * self.specificity.of_items(&parts[part as usize], part);
         }
         let excess = (length - MODEST_LENGTH).max(0.0);
-        let vagueness = VAGUENESS * (-demand.max(-8.0) / HALVING_DEMAND).exp2();
+        let vagueness = VAGUENESS * (-specificity.max(-8.0) / HALVING_SPECIFICITY).exp2();
         length + EXCESS_WEIGHT * excess * excess + vagueness
     }
 }

@@ -6,7 +6,7 @@ use crate::Span;
 use crate::pattern::charset::{CharSet, SPACE, WORD};
 use crate::pattern::node::{Anchor, Count};
 use crate::search::item::{Atom, Item};
-use crate::search::rule::{Part, Parts};
+use crate::search::part::{Part, Parts};
 use crate::search::token;
 use crate::search::window::Window;
 

@@ -6,7 +6,7 @@ use crate::eval::Match;
 use crate::pattern::charset::{CharSet, NEWLINE, SPACE};
 use crate::pattern::node::{Anchor, Count};
 use crate::search::item::{Item, Sequence};
-use crate::search::rule::{Part, Parts};
+use crate::search::part::{Part, Parts};
 use crate::search::token::{self, Kind};
 
 /// How far a context looks for its tokens.

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Editor;
 use crate::search::item::{Item, Sequence};
-use crate::search::rule::{Part, Rule};
+use crate::search::part::Part;
+use crate::search::rule::Rule;
 
 impl Editor<'_> {
     /// The first rule with a part, or a stretch of a part, from the second.

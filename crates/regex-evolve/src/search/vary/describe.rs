@@ -5,7 +5,7 @@ use crate::Span;
 use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER, WORD};
 use crate::pattern::node::Count;
 use crate::search::item::{Atom, Item, Sequence};
-use crate::search::rule::Part;
+use crate::search::part::Part;
 use crate::search::token::{self, Kind};
 
 /// Longer texts are never described token by token.

@@ -8,7 +8,7 @@ use crate::Span;
 use crate::pattern::charset::CharSet;
 use crate::pattern::node::Count;
 use crate::search::item::{Atom, Item, Sequence};
-use crate::search::rule::{Part, Parts};
+use crate::search::part::{Part, Parts};
 use crate::search::token;
 use crate::search::window::{Direction, Places, Window, between};
 
@@ -225,7 +225,7 @@ impl Editor<'_> {
             0.4
         };
         if self.chance(by_class) {
-            return vec![self.absorb(&old, text)];
+            return vec![self.covering_class(&old, text)];
         }
         let new = self.describe(text, site.part);
         vec![if self.chance(0.5) {
@@ -267,7 +267,7 @@ impl Editor<'_> {
     }
 
     /// One repeated class in place of the items, wide enough for the text too.
-    fn absorb(&mut self, old: &[Item], text: Span) -> Item {
+    fn covering_class(&mut self, old: &[Item], text: Span) -> Item {
         let characters = token::characters(self.task.text(), text.clone());
         let members = self.members(old);
         let is_spelled = old.len() == 1

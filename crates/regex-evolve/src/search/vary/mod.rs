@@ -15,7 +15,8 @@ use ga_core::rand::{IndexedRandom, RngExt};
 
 use super::genome::Report;
 use super::item::{Atom, Item, Sequence, tidy};
-use super::rule::{Part, Parts, Rule};
+use super::part::{Part, Parts};
+use super::rule::Rule;
 use super::task::Task;
 use crate::Span;
 use crate::eval::Match;

@@ -3,7 +3,7 @@
 use super::{Editor, Evidence};
 use crate::pattern::node::Count;
 use crate::search::item::{Atom, Item};
-use crate::search::rule::Parts;
+use crate::search::part::Parts;
 use crate::search::window::Window;
 
 impl Editor<'_> {

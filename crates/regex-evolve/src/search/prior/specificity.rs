@@ -1,13 +1,12 @@
 //! How unlikely items are to match at a given place by chance, in bits.
 
-use super::LETTER;
 use crate::Corpus;
-use crate::pattern::charset::{CharSet, DIGIT, LOWER, UPPER, ascii_set};
+use crate::pattern::charset::{CharSet, DIGIT, LETTER, LOWER, UPPER, ascii_set};
 use crate::pattern::node::{Anchor, Count};
 use crate::search::item::{Atom, Item};
-use crate::search::rule::Part;
+use crate::search::part::Part;
 
-/// The most that one character demands, since even rare ones come in clusters.
+/// The most that one character counts, since even rare ones come in clusters.
 const MAX_CHARACTER: f64 = 5.5;
 /// A mark that is rare in any text, and so tells what kind of value holds it.
 const SIGN: f64 = 12.0;
@@ -17,13 +16,13 @@ const FURTHER: f64 = 0.35;
 const BEYOND_ASCII: usize = 128;
 
 #[derive(Debug)]
-pub(super) struct Demand {
+pub(super) struct Specificity {
     /// The share of characters that each ASCII one makes up, and then that of all others.
     shares: [f64; 129],
     kind_shares: [(u128, f64); 3],
 }
 
-impl Demand {
+impl Specificity {
     pub(super) fn new(corpus: &Corpus) -> Self {
         let text = corpus.characters();
         let mut shares: [f64; 129] = std::array::from_fn(usual_share);
