@@ -1,5 +1,6 @@
 //! The crate, through its public API.
 
+mod against_scraper;
 #[cfg(feature = "archive")]
 mod archive;
 mod blocks;
