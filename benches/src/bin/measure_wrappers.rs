@@ -8,9 +8,9 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
-use directory::{Directory, TEMPLATES, document};
-use regex_compose::WrapperLearner;
+use directory::{Directory, TEMPLATES};
 use regex_compose::regex_evolve::Score;
+use regex_compose::{Document, WrapperLearner};
 
 const PEOPLE: usize = 200;
 
@@ -49,11 +49,12 @@ fn main() -> Result<()> {
                 .map(|seed| Directory::new(template, PEOPLE, 100 * seed + number as u64));
             let values = own.copy_five((seed % 2 == 0).then_some(seed));
             let started = Instant::now();
-            let wrapper =
-                WrapperLearner::new().learn_from_pages(&[document(&own.page)], &values)?;
+            let wrapper = WrapperLearner::new()
+                .learn_from_pages(&[Document::from_page(&own.page)], &values)?;
             let seconds = started.elapsed().as_secs_f64();
-            let scores = [&own, &other]
-                .map(|each| each.score(wrapper.extract(&document(&each.page)).records()));
+            let scores = [&own, &other].map(|each| {
+                each.score(wrapper.extract(&Document::from_page(&each.page)).records())
+            });
             println!(
                 "{number:2} {:15} seed {seed}  {}  unseen page: {}  {seconds:.1} s",
                 template.layout,

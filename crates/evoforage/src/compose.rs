@@ -141,7 +141,7 @@ impl Options {
             .iter()
             .map(|operand| operand.matcher.pattern().clone())
             .collect();
-        let ranking = composer.rank(&patterns, &examples::read_marked(examples_path)?)?;
+        let ranking = composer.rank(&patterns, &examples::read_marked(examples_path, context)?)?;
         if ranking.skipped() > 0 {
             context.note(format_args!(
             "left out {} combinations that could match nothing, or take exponential time in a backtracking engine",

@@ -6,7 +6,7 @@ mod wrapper;
 use std::io::Write;
 use std::path::PathBuf;
 
-use regex_compose::Wrapper;
+use regex_compose::{Document, Wrapper};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -81,11 +81,11 @@ impl Options {
                 wrapper.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?
             }
             ([path], _) if self.pages.is_empty() => {
-                wrapper.evaluate(&examples::read_marked(path)?)?
+                wrapper.evaluate(&examples::read_marked(path, context)?)?
             }
             ([path], _) => {
                 let copied = examples::read_copied(path, &self.pages, context)?;
-                let documents: Vec<_> = copied.pages.iter().map(wrappers::document).collect();
+                let documents: Vec<_> = copied.pages.iter().map(Document::from_page).collect();
                 wrapper.evaluate_on_pages(&documents, &copied.values)?
             }
             _ => {

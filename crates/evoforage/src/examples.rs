@@ -18,7 +18,7 @@ const LIST_HEADERS: [&str; 5] = ["match", "reject", "text", "value", "string"];
 /// # Errors
 ///
 /// If the file is neither, or a mark or a value does not fit its text.
-pub fn read_marked(path: &Path) -> Result<Annotations> {
+pub fn read_marked(path: &Path, context: &Context) -> Result<Annotations> {
     let text = files::read_text(path)?;
     let start = text.trim_start();
     let annotations = if start.starts_with('{') || start.is_empty() {
@@ -49,7 +49,11 @@ pub fn read_marked(path: &Path) -> Result<Annotations> {
     } else {
         return Err(Error::input("expected JSON lines such as {\"text\": \"…\", \"label\": [[start, end, \"name\"]]}, or a table with the columns text and value").at(path, files::line_at(&text, text.len() - start.len())));
     };
-    annotations.map_err(|error| wrappers::in_file(path, error))
+    let annotations = annotations.map_err(|error| wrappers::in_file(path, error))?;
+    if let Some(warning) = annotations.warning() {
+        context.warn(format_args!("{}, {warning}", paths::name(path)));
+    }
+    Ok(annotations)
 }
 
 /// Reads whole strings to match and to reject.

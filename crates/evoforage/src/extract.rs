@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use page_features::{Url, WarcReader};
-use regex_compose::{Extraction, Record, Wrapper};
+use regex_compose::{Document, Extraction, Record, Wrapper};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -132,7 +132,7 @@ impl Options {
                     let find = |Input { page, .. }| {
                         (
                             page.url().to_string(),
-                            wrapper.extract(&wrappers::document(&page)),
+                            wrapper.extract(&Document::from_page(&page)),
                         )
                     };
                     pages::for_each(paths, context, find, |(url, found)| {

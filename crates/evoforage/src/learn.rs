@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use regex_compose::regex_evolve::ladder::Ladder;
 use regex_compose::regex_evolve::{self, Alphabet, Dialect, Example, Learner, Pattern, Progress};
-use regex_compose::{Field, View, Wrapper, WrapperLearner};
+use regex_compose::{Document, Field, View, Wrapper, WrapperLearner};
 
 use crate::context::{Context, GracefulStop};
 use crate::error::{Error, ErrorKind, Result};
@@ -166,7 +166,7 @@ fn evolve(options: &Options, context: &Context) -> Result<Wrapper> {
         (Some(path), _) if !options.pages.is_empty() => {
             from_pages(&mut learner, path, options, context)?
         }
-        (Some(path), _) => learner.learn(&examples::read_marked(path)?)?,
+        (Some(path), _) => learner.learn(&examples::read_marked(path, context)?)?,
         (None, Some(accept)) => {
             learner.learn(&examples::read_lists(accept, options.reject.as_deref())?)?
         }
@@ -198,7 +198,7 @@ fn from_pages(
     context: &Context,
 ) -> Result<Wrapper> {
     let copied = examples::read_copied(path, &options.pages, context)?;
-    let documents: Vec<_> = copied.pages.iter().map(wrappers::document).collect();
+    let documents: Vec<_> = copied.pages.iter().map(Document::from_page).collect();
     let wrapper = learner
         .learn_from_pages(&documents, &copied.values)
         .map_err(|error| wrappers::in_file(path, error))?;

@@ -49,17 +49,17 @@ impl Options {
         self.check_rules()?;
         let Some(path) = self.output.as_deref().filter(|path| !paths::is_stdin(path)) else {
             let mut output = Output::new(out);
-            output.write_all(page(self)?.as_bytes())?;
+            output.write_all(page(self, context)?.as_bytes())?;
             return Ok(output.flush()?);
         };
         files::check_output(path, self.examples.iter().chain([&self.subject]))?;
-        files::write(path, page(self)?)?;
+        files::write(path, page(self, context)?)?;
         context.note(format_args!("saved {}", path.display()));
         Ok(())
     }
 }
 
-fn page(options: &Options) -> Result<String> {
+fn page(options: &Options, context: &Context) -> Result<String> {
     let path = &options.subject;
     // The page may be passed on, so it names no folder above its subject.
     let name = path
@@ -75,7 +75,10 @@ fn page(options: &Options) -> Result<String> {
     let (kind, body) = match json {
         Some(json) if wrappers::is_wrapper(&json) => {
             let own = Wrapper::from_json(&json).map_err(|error| wrappers::in_file(path, error))?;
-            let marked = options.examples.as_deref().map(examples::read_marked);
+            let marked = options
+                .examples
+                .as_deref()
+                .map(|path| examples::read_marked(path, context));
             (
                 "Wrapper",
                 wrapper::describe(&own, marked.transpose()?.as_ref())?,

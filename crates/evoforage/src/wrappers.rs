@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use page_features::Page;
 use regex_compose::regex_evolve::Score;
-use regex_compose::{Block, Document, Excerpt, Verdict, Wrapper};
+use regex_compose::{Excerpt, Verdict, Wrapper};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -36,15 +35,6 @@ pub(crate) fn is_wrapper(json: &str) -> bool {
         Ok(header) => header.format == "evoforage-wrapper",
         Err(_) => json.contains("\"evoforage-wrapper\""),
     }
-}
-
-/// A page as a wrapper sees it.
-pub(crate) fn document(page: &Page) -> Document<'_> {
-    let blocks = page.blocks().into_iter();
-    Document::new(page.text())
-        .source(page.source())
-        .host(page.url().host_str())
-        .blocks(blocks.map(|block| Block::new(block.text(), block.source()).kind(block.tag())))
 }
 
 /// A figure as the commands print it.

@@ -15,10 +15,21 @@ const MAX_LABELS: usize = 100;
 /// came from, for messages.
 ///
 /// A text that lacks a label is a negative example of that label.
+///
+/// ```
+/// use regex_compose::Annotations;
+///
+/// // A mark is a start, an end and a label. Offsets count characters.
+/// let marked = Annotations::from_doccano(r#"{"text": "Room 12", "label": [[5, 7, "room"]]}"#)?;
+/// let (label, examples) = marked.labels().next().unwrap();
+/// assert_eq!((label, examples[0].values().next()), ("room", Some("12")));
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Annotations {
     lines: Vec<usize>,
     labels: Vec<(String, Vec<Example>)>,
+    pub(crate) warning: Option<String>,
 }
 
 /// One text, and what is marked in it by label.
@@ -161,7 +172,16 @@ impl Annotations {
                 other => other.into(),
             })?;
         }
-        Ok(Self { lines, labels })
+        Ok(Self {
+            lines,
+            labels,
+            warning: None,
+        })
+    }
+
+    /// Why the examples may have been read otherwise than they were meant, to be shown to the user.
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
     }
 
     /// Each label, in order of first use, with every text as an example of it.

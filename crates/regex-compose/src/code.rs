@@ -16,7 +16,10 @@ const RUST: Language = Language {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let patterns = [
 ENTRIES    ];
-    let text = std::io::read_to_string(std::io::stdin())?;
+    let mut bytes = Vec::new();
+    std::io::Read::read_to_end(&mut std::io::stdin(), &mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
     for (name, pattern) in patterns {
         for groups in regex::Regex::new(pattern)?.captures_iter(&text) {
             if let Some(value) = groups.iter().flatten().last() {
@@ -43,7 +46,7 @@ import sys
 
 PATTERNS = {
 ENTRIES}
-text = sys.stdin.read()
+text = sys.stdin.buffer.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
 for name, pattern in PATTERNS.items():
     for match in re.finditer(pattern, text):
         print(name, match[match.lastindex or 0], sep="\t")
@@ -66,7 +69,7 @@ const JAVASCRIPT: Language = Language {
     program: r#"const patterns = [
 ENTRIES];
 import("node:fs").then((fs) => {
-  const text = fs.readFileSync(0, "utf8");
+  const text = new TextDecoder().decode(fs.readFileSync(0)).replaceAll("\r\n", "\n");
   for (const [name, pattern] of patterns) {
     for (const match of text.matchAll(pattern)) {
       console.log(`${name}\t${match.findLast((group) => group !== undefined)}`);
@@ -92,7 +95,8 @@ const PHP: Language = Language {
     program: r#"<?php
 $patterns = [
 ENTRIES];
-$text = stream_get_contents(STDIN);
+$text = json_decode(json_encode(stream_get_contents(STDIN), JSON_INVALID_UTF8_SUBSTITUTE));
+$text = preg_replace('~^\xEF\xBB\xBF|\r(?=\n)~', '', $text);
 foreach ($patterns as $name => $pattern) {
     preg_match_all($pattern, $text, $matches, PREG_SET_ORDER);
     foreach ($matches as $groups) {
@@ -125,7 +129,8 @@ impl Wrapper {
     /// A short program that reads standard input and prints each field's name and value, parted by a
     /// tab. For [`Dialect::Pcre`] it is in PHP. `host` chooses among each field's patterns.
     ///
-    /// The program runs the patterns and no more: it strips no markup, decodes no entity and groups
+    /// The program reads its input as [`extract_lines`](Self::extract_lines) does, with CRLF as a
+    /// newline. It runs the patterns and no more: it strips no markup, decodes no entity and groups
     /// no records.
     pub fn to_code(&self, dialect: Dialect, host: Option<&str>) -> String {
         let (dialect, language) = match dialect {

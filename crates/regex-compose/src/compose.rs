@@ -64,14 +64,14 @@ impl<'a> Composer<'a> {
         }
     }
 
-    /// Replaces the rules.
+    /// Fills these rules, in place of [`Rule::DEFAULTS`].
     #[must_use]
     pub fn rules(mut self, rules: impl IntoIterator<Item = Rule>) -> Self {
         self.rules = rules.into_iter().collect();
         self
     }
 
-    /// Replaces the measure.
+    /// Ranks by this measure, in place of F1.
     #[must_use]
     pub fn measure(mut self, measure: impl Measure + Send + Sync + 'a) -> Self {
         self.measure = Box::new(measure);
@@ -205,7 +205,7 @@ impl fmt::Debug for Composer<'_> {
 }
 
 impl Composition {
-    /// The rule.
+    /// The rule that was filled, such as `X|Y`.
     pub fn rule(&self) -> &Rule {
         &self.rule
     }
@@ -215,7 +215,7 @@ impl Composition {
         &self.operands
     }
 
-    /// The combined pattern.
+    /// The rule with the patterns in the places of its operands.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }
@@ -247,7 +247,7 @@ impl Composition {
 }
 
 impl Ranking {
-    /// The best composition.
+    /// The composition that the measure ranks first. There is always one.
     pub fn best(&self) -> &Composition {
         &self.compositions[0]
     }

@@ -1,5 +1,7 @@
 //! The JSON lines of the doccano annotation tool.
 
+mod offsets;
+
 use regex_evolve::{Example, Span};
 use serde_json::Value;
 
@@ -10,10 +12,16 @@ use crate::{
 
 /// Where doccano's versions and project types put the spans.
 const SPAN_KEYS: [&str; 3] = ["label", "labels", "entities"];
+/// Where its first versions did. Other tools keep other things under this key.
+const OLD_SPAN_KEY: &str = "annotations";
 
 impl Annotations {
-    /// Reads JSON lines such as `{"text": "…", "label": [[start, end, "name"]]}`, with offsets in
-    /// Unicode characters. doccano's `labels` and `entities` keys are read too.
+    /// Reads JSON lines such as `{"text": "…", "label": [[start, end, "name"]]}`, and doccano's
+    /// `labels`, `entities` and `annotations` keys too.
+    ///
+    /// Offsets count Unicode characters, or UTF-16 units as doccano's editor does. Where the two
+    /// differ, after an emoji, the unit whose spans cut fewer words apart holds for the whole file.
+    /// If that is a tie, characters are taken, with a [`warning`](Self::warning).
     ///
     /// # Errors
     ///
@@ -21,15 +29,24 @@ impl Annotations {
     /// its label, examples that contradict each other, and a file in which nothing is marked.
     pub fn from_doccano(lines: &str) -> Result<Self, Error> {
         let numbered = (1..).zip(lines.trim_start_matches('\u{feff}').lines());
-        let texts = numbered
+        let mut texts = numbered
             .filter(|(_, json)| !json.trim().is_empty())
             .map(|(line, json)| {
                 parse(line, json).map_err(|why| Error::at(line, Error::Format(why)))
             })
             .collect::<Result<Vec<_>, _>>()?;
-        Self::of_marks(&texts, |text, spans| {
+        let doubtful_line = offsets::to_characters(&mut texts);
+        let mut annotations = Self::of_marks(&texts, |text, spans| {
             Example::from_char_offsets(text, spans.into_iter().cloned())
-        })
+        })?;
+        annotations.warning = doubtful_line.map(|line| {
+            format!(
+                "line {line}: a span follows an emoji or another character that takes two UTF-16 units. \
+                 Its offsets were read as characters; if they count UTF-16 units, as doccano's editor does, \
+                 the marked values are shifted"
+            )
+        });
+        Ok(annotations)
     }
 }
 
@@ -47,15 +64,14 @@ fn parse(line: usize, json: &str) -> Result<Marked<Span>, String> {
     let text = text.ok_or(
         r#"expected {"text": "…", "label": [[start, end, "name"]]}, but there is no "text" string"#,
     )?;
-    let mut lists = SPAN_KEYS
-        .iter()
-        .filter_map(|key| Some((key, object.get(key)?)))
-        .peekable();
-    lists
-        .peek()
-        .ok_or(r#"there is no "label" list; write "label": [] for a text with no span"#)?;
+    let list = |key| Some((key, object.get(key)?));
+    let mut lists: Vec<_> = SPAN_KEYS.into_iter().filter_map(list).collect();
+    if lists.is_empty() {
+        let missing = r#"there is no "label" list; write "label": [] for a text with no span"#;
+        lists.push(list(OLD_SPAN_KEY).ok_or(missing)?);
+    }
     let mut marks = Vec::new();
-    for (key, list) in lists.filter(|(_, list)| !list.is_null()) {
+    for (key, list) in lists.into_iter().filter(|(_, list)| !list.is_null()) {
         for item in list
             .as_array()
             .ok_or(format!("\"{key}\" is not a list of spans"))?

@@ -59,6 +59,12 @@ impl Block {
         self
     }
 
+    /// Ends the block where one inside it starts.
+    pub(crate) fn end_before(&mut self, inner: &Self) {
+        self.text.end = inner.text.start;
+        self.source.end = inner.source.start;
+    }
+
     pub(crate) fn range(&self, view: View) -> Range<usize> {
         match view {
             View::Text => self.text.clone(),
@@ -68,6 +74,22 @@ impl Block {
 }
 
 /// A page or a plain text, ready for a [`Wrapper`](crate::Wrapper).
+///
+/// | you have | call |
+/// |---|---|
+/// | plain text, such as a log line | [`Document::from_text`] |
+/// | HTML in a string | `Wrapper::extract_html` |
+/// | a parsed `page_features::Page` | `Document::from_page` |
+/// | another parser's output | `from_text`, then [`source`](Self::source) and [`blocks`](Self::blocks) |
+///
+/// ```
+/// use regex_compose::{Document, Field, Matcher, View, Wrapper};
+///
+/// let wrapper = Wrapper::new([Field::new("code", Matcher::new(r"status=(\d+)", View::Text)?)])?;
+/// let found = wrapper.extract(&Document::from_text("GET / status=404"));
+/// assert_eq!(found.values()[0].text(), "404");
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Document<'a> {
     pub(crate) text: &'a str,
@@ -77,8 +99,14 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// A document with this visible text. Until it has a source, every field reads the text.
+    /// The same as [`from_text`](Self::from_text).
+    #[deprecated = "this reads HTML as plain text, tags and all; use `Document::from_text` for text, and `Wrapper::extract_html` or `Document::from_page` for HTML"]
     pub fn new(text: &'a str) -> Self {
+        Self::from_text(text)
+    }
+
+    /// Plain text, which is not parsed as HTML. Until it has a source, every field reads the text.
+    pub fn from_text(text: &'a str) -> Self {
         Self {
             text,
             source: None,
@@ -87,7 +115,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// Sets the HTML source.
+    /// Sets the HTML that the text came from, which the fields of [`View::Html`] read.
     #[must_use]
     pub fn source(mut self, source: &'a str) -> Self {
         self.source = Some(source);

@@ -56,7 +56,11 @@ pub enum Error {
     Format(String),
     /// Reading or writing failed.
     #[error("{0}")]
-    Io(io::Error),
+    Io(#[source] io::Error),
+    /// HTML could not be parsed.
+    #[cfg(feature = "page")]
+    #[error(transparent)]
+    Page(#[from] page_features::Error),
     /// Something is wrong with one example, value or rule.
     #[error("line {line}: {cause}")]
     #[non_exhaustive]
@@ -64,6 +68,7 @@ pub enum Error {
         /// Its line, from 1.
         line: usize,
         /// What is wrong.
+        #[source]
         cause: Box<Error>,
     },
     /// Something is wrong with a file.
@@ -73,6 +78,7 @@ pub enum Error {
         /// The file.
         path: PathBuf,
         /// What is wrong.
+        #[source]
         cause: Box<Error>,
     },
 }

@@ -5,8 +5,6 @@ use std::collections::HashSet;
 use regex_evolve::{Example, MistakeKind, Pattern, Score, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::{Annotations, CopiedValue, Document, Error, Wrapper};
-
 /// Characters shown on each side of a value.
 const CONTEXT: usize = 40;
 const CORRECT_SHOWN: usize = 5;
@@ -37,7 +35,7 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    fn new(verdict: Verdict, line: Option<usize>, text: &str, span: &Span) -> Self {
+    pub(crate) fn new(verdict: Verdict, line: Option<usize>, text: &str, span: &Span) -> Self {
         let on_line = |character: &char| !matches!(character, '\n' | '\r');
         let before: Vec<char> = text[..span.start]
             .chars()
@@ -73,7 +71,7 @@ impl Excerpt {
         &self.before
     }
 
-    /// The span's text.
+    /// The text that was extracted or missed.
     pub fn value(&self) -> &str {
         &self.value
     }
@@ -85,6 +83,17 @@ impl Excerpt {
 }
 
 /// A field's counts of exact spans, with its mistakes and a few of its correct matches.
+///
+/// ```
+/// use regex_compose::{Annotations, Field, Matcher, View, Wrapper};
+///
+/// let wrapper = Wrapper::new([Field::new("room", Matcher::new(r"\d+", View::Text)?)])?;
+/// let marked = Annotations::from_doccano(r#"{"text": "Room 12, floor 3", "label": [[5, 7, "room"]]}"#)?;
+/// let (_field, evaluation) = &wrapper.evaluate(&marked)?[0];
+/// assert_eq!(evaluation.score().precision(), 0.5);
+/// assert_eq!(evaluation.mistakes().next().unwrap().value(), "3");
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Evaluation {
     pub(crate) score: Score,
@@ -150,7 +159,7 @@ impl Evaluation {
     }
 
     /// Adds one document's distinct findings, each a key to compare by and what to show of it.
-    fn compare<K: Eq + std::hash::Hash, T>(
+    pub(crate) fn compare<K: Eq + std::hash::Hash, T>(
         &mut self,
         found: &[(K, T)],
         wanted: &[(K, T)],
@@ -174,108 +183,4 @@ impl Evaluation {
             .extend(spurious.map(|item| excerpt(Verdict::Spurious, item)));
         self.score += Score::new(correct, found.len(), wanted.len());
     }
-}
-
-impl Wrapper {
-    /// Scores each field against the label of its name, and returns the names with the results.
-    ///
-    /// Fields with no such label are left out. A wrapper whose only field has none, such as a
-    /// composition, is scored against the spans of all labels.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Fields`] if no field can be scored.
-    pub fn evaluate(&self, examples: &Annotations) -> Result<Vec<(&str, Evaluation)>, Error> {
-        let mut results = Vec::new();
-        for field in self.fields() {
-            let documents: Vec<(&str, Vec<Span>)> =
-                match examples.labels().find(|(label, _)| *label == field.name()) {
-                    Some((_, own)) => own
-                        .iter()
-                        .map(|each| (each.text(), each.spans().to_vec()))
-                        .collect(),
-                    None if self.fields().len() == 1 => examples.documents().collect(),
-                    None => continue,
-                };
-            let mut evaluation = Evaluation::default();
-            for ((text, wanted), &line) in documents.into_iter().zip(examples.lines()) {
-                let found: Vec<_> = field
-                    .matcher()
-                    .pattern()
-                    .spans(text)
-                    .map(|span| (span, ()))
-                    .collect();
-                let wanted: Vec<_> = wanted.into_iter().map(|span| (span, ())).collect();
-                evaluation.compare(&found, &wanted, |verdict, (span, ())| {
-                    Excerpt::new(verdict, Some(line), text, span)
-                });
-            }
-            results.push((field.name(), evaluation));
-        }
-        self.unless_empty(results, examples.labels().map(|(label, _)| label))
-    }
-
-    /// Scores each field by the distinct values that it finds on each page, where `values` lists
-    /// all that the page holds. Fields that `values` never names are left out.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Fields`] if no field can be scored.
-    pub fn evaluate_on_pages(
-        &self,
-        pages: &[Document<'_>],
-        values: &[CopiedValue],
-    ) -> Result<Vec<(&str, Evaluation)>, Error> {
-        let mut evaluations = vec![Evaluation::default(); self.fields().len()];
-        let mut by_page = vec![Vec::new(); pages.len()];
-        for value in values {
-            by_page
-                .get_mut(value.page)
-                .ok_or_else(|| value.not_on_page(None))?
-                .push(value);
-        }
-        for (page, values) in pages.iter().zip(by_page) {
-            let extraction = self.extract(page);
-            for ((name, found), evaluation) in extraction.fields().zip(&mut evaluations) {
-                let wanted = values.iter().filter(|value| value.field == name);
-                let wanted = distinct(wanted.map(|value| (value.text.as_str(), value.line)));
-                let found = distinct(found.into_iter().map(|text| (text, None)));
-                evaluation.compare(&found, &wanted, |verdict, (text, line)| {
-                    Excerpt::new(verdict, *line, text, &(0..text.len()))
-                });
-            }
-        }
-        let names = self.fields().iter().map(|field| field.name());
-        let is_named = |name: &str| values.iter().any(|value| value.field == name);
-        let results = names
-            .zip(evaluations)
-            .filter(|(name, _)| is_named(name))
-            .collect();
-        self.unless_empty(results, values.iter().map(|value| value.field.as_str()))
-    }
-
-    fn unless_empty<'a, T>(
-        &self,
-        results: Vec<T>,
-        labels: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<T>, Error> {
-        if !results.is_empty() {
-            return Ok(results);
-        }
-        let labels: Vec<_> = distinct(labels.map(|label| (label, ())))
-            .into_iter()
-            .map(|(label, ())| label)
-            .collect();
-        let fields: Vec<_> = self.fields().iter().map(|field| field.name()).collect();
-        Err(Error::Fields(format!(
-            "none of the labels ({}) names a field of the wrapper ({})",
-            labels.join(", "),
-            fields.join(", ")
-        )))
-    }
-}
-
-fn distinct<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, T)> {
-    let mut seen = HashSet::new();
-    items.filter(|(text, _)| seen.insert(*text)).collect()
 }

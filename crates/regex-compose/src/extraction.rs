@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer, ser::SerializeStruct};
 
 use crate::View;
 
-/// One extracted value.
+/// One match of a field, with the place where it was found.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value {
     pub(crate) field: usize,
@@ -38,6 +38,20 @@ impl Value {
 }
 
 /// The values that belong together, such as one person's. It serializes as `{name: value}`.
+///
+/// ```
+/// use regex_compose::{Document, Field, Matcher, View, Wrapper};
+///
+/// let wrapper = Wrapper::new([
+///     Field::new("name", Matcher::new(r"^[A-Z]\w+", View::Text)?),
+///     Field::new("room", Matcher::new(r"room (\d+)", View::Text)?),
+/// ])?;
+/// let found = wrapper.extract(&Document::from_text("Ada, room 12\nBo, away"));
+/// let [ada, bo] = found.records() else { panic!() };
+/// assert!(ada.iter().eq([("name", "Ada"), ("room", "12")]));
+/// assert_eq!(bo.get("room"), None);
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Record(pub(crate) Vec<(String, String)>);
 
@@ -66,6 +80,21 @@ impl Serialize for Record {
 /// All that a wrapper found in one document.
 ///
 /// It serializes as `{"fields": {name: [values]}, "records": [{name: value}]}`.
+///
+/// ```
+/// use regex_compose::{Document, Field, Matcher, View, Wrapper};
+///
+/// let wrapper = Wrapper::new([
+///     Field::new("name", Matcher::new(r"^[A-Z]\w+", View::Text)?),
+///     Field::new("room", Matcher::new(r"room (\d+)", View::Text)?),
+/// ])?;
+/// let found = wrapper.extract(&Document::from_text("Ada, room 12\nBo, away"));
+/// assert_eq!(
+///     serde_json::to_string(&found).unwrap(),
+///     r#"{"fields":{"name":["Ada","Bo"],"room":["12"]},"records":[{"name":"Ada","room":"12"},{"name":"Bo"}]}"#,
+/// );
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extraction {
     pub(crate) names: Vec<String>,

@@ -7,6 +7,15 @@ use regex_evolve::Pattern;
 use crate::{Error, Evaluation, View};
 
 /// A pattern, and the view of a page that it reads.
+///
+/// ```
+/// use regex_compose::{Matcher, View};
+///
+/// // The address is only in the link, so the pattern reads the HTML source.
+/// let email = Matcher::new(r#"mailto:([^"]+)"#, View::Html)?;
+/// assert!(email.pattern().values(r#"<a href="mailto:ada@example.org">"#).eq(["ada@example.org"]));
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Matcher {
     pattern: Pattern,
@@ -38,7 +47,7 @@ impl Matcher {
         }
     }
 
-    /// The pattern.
+    /// The compiled pattern, which finds spans and prints itself in other regex dialects.
     pub fn pattern(&self) -> &Pattern {
         &self.pattern
     }
@@ -48,7 +57,7 @@ impl Matcher {
         &self.written
     }
 
-    /// The view that it reads.
+    /// Whether it reads a page's visible text or its HTML source.
     pub fn view(&self) -> View {
         self.view
     }
@@ -59,6 +68,16 @@ impl Matcher {
 }
 
 /// A named value of a record, with a pattern for all hosts and perhaps others for particular ones.
+///
+/// ```
+/// use regex_compose::{Field, Matcher, View};
+///
+/// let phone = Field::new("phone", Matcher::new(r"Tel\. ([0-9-]+)", View::Text)?)
+///     .host("example.org", Matcher::new(r#"href="tel:([^"]+)"#, View::Html)?);
+/// assert_eq!(phone.matcher_for(Some("www.example.org")).view(), View::Html);
+/// assert_eq!(phone.matcher_for(Some("example.net")).view(), View::Text);
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     name: String,
@@ -85,7 +104,7 @@ impl Field {
         self
     }
 
-    /// The field's name.
+    /// The name under which its value stands in a record, such as `phone`.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -10,6 +10,18 @@ use crate::{Annotations, Error, Evaluation, Field, Matcher, View, Wrapper};
 type Search<'a> = Box<dyn FnMut(&str, &[Example]) -> Result<Pattern, regex_evolve::Error> + 'a>;
 
 /// Learns a [`Wrapper`], with a field for each label.
+///
+/// It is not `Send`, since its search need not be. To learn on another thread, make it there: the
+/// examples and the wrapper can be sent.
+///
+/// ```
+/// use regex_compose::{Annotations, WrapperLearner};
+///
+/// let marked = Annotations::from_doccano(r#"{"text": "Room 12", "label": [[5, 7, "room"]]}"#)?;
+/// let learning = std::thread::spawn(move || WrapperLearner::new().learn(&marked));
+/// assert_eq!(learning.join().unwrap()?.fields()[0].name(), "room");
+/// # Ok::<(), regex_compose::Error>(())
+/// ```
 pub struct WrapperLearner<'a> {
     pub(crate) search: Search<'a>,
     pub(crate) view: Option<View>,

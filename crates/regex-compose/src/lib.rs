@@ -7,8 +7,11 @@
 //! - [`Composer`] fills [`Rule`]s such as `X|Y` with patterns, and ranks the results by a [`Measure`].
 //!
 //! For a single pattern, [`regex_evolve`] alone is enough. If you know a site's markup and want to
-//! write selectors for it, choose a crate such as `scraper`. This crate parses no page itself: it
-//! takes text, source and blocks as byte ranges, which `page-features` supplies.
+//! write selectors for it, choose a crate such as `scraper`.
+//!
+//! The default feature `page` reads HTML with `page-features`: `Wrapper::extract_html` and
+//! `Document::from_page`. Without it the crate compiles no HTML parser, and a [`Document`] takes
+//! the text, source and blocks from a parser of your own.
 //!
 //! ```
 //! use regex_compose::{Annotations, Document, WrapperLearner};
@@ -19,7 +22,7 @@
 //! )?;
 //! let wrapper = WrapperLearner::new().learn(&examples)?;
 //!
-//! let found = wrapper.extract(&Document::new("Cy: room 30, tel. 555-0199"));
+//! let found = wrapper.extract(&Document::from_text("Cy: room 30, tel. 555-0199"));
 //! assert_eq!(found.records()[0].get("room"), Some("30"));
 //! assert_eq!(found.records()[0].get("phone"), Some("555-0199"));
 //! # Ok::<(), regex_compose::Error>(())
@@ -32,6 +35,7 @@ struct Readme;
 mod annotations;
 mod code;
 mod compose;
+mod copied;
 mod doccano;
 mod document;
 mod error;
@@ -41,15 +45,20 @@ mod field;
 mod learn;
 mod lines;
 mod measure;
+mod nesting;
+#[cfg(feature = "page")]
+mod page;
 mod pages;
 mod records;
 mod rule;
+mod scoring;
 mod stored;
 mod tree;
 mod wrapper;
 
 pub use annotations::Annotations;
 pub use compose::{Composer, Composition, Ranking};
+pub use copied::CopiedValue;
 pub use document::{Block, Document, View};
 pub use error::Error;
 pub use evaluation::{Evaluation, Excerpt, Verdict};
@@ -58,7 +67,8 @@ pub use field::{Field, Matcher};
 pub use learn::WrapperLearner;
 pub use lines::Lines;
 pub use measure::{EMeasure, FMeasure, Measure};
-pub use pages::CopiedValue;
+#[cfg(feature = "page")]
+pub use page_features;
 pub use regex_evolve;
 pub use rule::Rule;
 pub use wrapper::Wrapper;

@@ -113,7 +113,7 @@ impl<R: BufRead> Lines<'_, R> {
         if settled <= self.reported {
             return;
         }
-        let mut values = self.wrapper.values(&Document::new(&self.window));
+        let mut values = self.wrapper.values(&Document::from_text(&self.window));
         values.retain(|value| (self.reported..settled).contains(&value.span.start));
         values.sort_by_key(|value| value.span.start);
         let mut values = values.into_iter().peekable();
@@ -127,7 +127,7 @@ impl<R: BufRead> Lines<'_, R> {
                 own.iter_mut().for_each(|value| {
                     value.span = value.span.start - start..value.span.end - start
                 });
-                let document = Document::new(&self.window[start..]);
+                let document = Document::from_text(&self.window[start..]);
                 self.ready
                     .push_back((self.line, self.wrapper.extraction(&document, own)));
             }

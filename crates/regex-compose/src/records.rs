@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::{
-    Document, Value,
+    Document, Value, nesting,
     tree::{Placed, Tree},
 };
 
@@ -32,7 +32,7 @@ pub(crate) fn group<'v>(
         }
         _ => {}
     }
-    let tree = Tree::new(document);
+    let tree = nesting::flattened(document, values);
     let mut placed = tree.place(document, values);
     // A link often holds its address twice.
     placed.dedup_by_key(|at| (at.value.field, &at.value.text));

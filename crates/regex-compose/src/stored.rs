@@ -1,7 +1,8 @@
 //! The wrapper file: JSON that a person can read and edit.
 
-use std::{collections::BTreeMap, fs, io, io::Write, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
+use ga_core::save_atomically;
 use regex_evolve::Score;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -151,6 +152,9 @@ impl Wrapper {
         let json = json.trim_start_matches('\u{feff}');
         let header: Header = serde_json::from_str(json).map_err(malformed)?;
         match (header.format.as_deref(), header.version) {
+            (Some(FORMAT), Some(2)) => Err(Error::Format(format!(
+                "this wrapper has format version 2, which the `page-wrapper` crate opens; `regex-compose` reads version {VERSION}"
+            ))),
             (Some(FORMAT), Some(version)) if version > VERSION => Err(Error::Format(format!(
                 "this wrapper has format version {version}, from a newer release; this one reads version {VERSION}"
             ))),
@@ -205,30 +209,8 @@ impl Wrapper {
     /// [`Error::File`], around [`Error::Io`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        replace(path, &self.to_json()).map_err(|cause| in_file(path, Error::Io(cause)))
+        save_atomically(path, self.to_json()).map_err(|cause| in_file(path, Error::Io(cause)))
     }
-}
-
-fn replace(path: &Path, content: &str) -> io::Result<()> {
-    // Renaming over a link or a device would replace it rather than write to it.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let earlier = fs::metadata(&path).ok();
-    if earlier.as_ref().is_some_and(|earlier| !earlier.is_file()) {
-        return fs::write(path, content);
-    }
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty());
-    let mut file = tempfile::Builder::new().make_in(folder.unwrap_or(Path::new(".")), |name| {
-        fs::File::create_new(name)
-    })?;
-    if let Some(earlier) = earlier {
-        file.as_file().set_permissions(earlier.permissions())?;
-    }
-    file.write_all(content.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }
 
 fn in_file(path: &Path, cause: Error) -> Error {

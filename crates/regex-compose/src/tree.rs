@@ -6,6 +6,8 @@ use crate::{Block, Document, Value, View, document::hash};
 
 /// How far past the previous value a text value is looked for in the source.
 const SEARCH_WINDOW: usize = 4096;
+/// Deeper blocks count as part of the one above, for callers that walk from the root for each value.
+const MAX_DEPTH: usize = 256;
 
 pub(crate) struct Node {
     pub block: Block,
@@ -36,6 +38,14 @@ pub(crate) struct Placed<'v> {
 
 impl Tree {
     pub fn new(document: &Document<'_>) -> Self {
+        Self::build(document, &document.blocks, MAX_DEPTH)
+    }
+
+    pub fn at_any_depth(document: &Document<'_>, blocks: &[Block]) -> Self {
+        Self::build(document, blocks, usize::MAX)
+    }
+
+    fn build(document: &Document<'_>, blocks: &[Block], max_depth: usize) -> Self {
         let block = Block::new(
             0..document.text.len(),
             0..document.source.map_or(0, str::len),
@@ -50,7 +60,7 @@ impl Tree {
             slot: 0,
         };
         let mut nodes = vec![root];
-        for block in &document.blocks {
+        for block in blocks {
             let index = nodes.len();
             let holds = |node: &Node, view| contains(&node.block.range(view), &block.range(view));
             let mut parent = index - 1;
@@ -60,6 +70,9 @@ impl Tree {
                 parent = nodes[parent].parent;
             }
             let above = &mut nodes[parent];
+            if above.depth == max_depth {
+                continue;
+            }
             let node = Node {
                 block: block.clone(),
                 parent,
@@ -81,8 +94,26 @@ impl Tree {
 
     /// The smallest block that holds `span`, and how many of its children start before it.
     pub fn locate(&self, view: View, span: &Range<usize>) -> (usize, usize) {
+        self.locate_from(0, view, span)
+    }
+
+    /// The values in their own order. Each search starts where the last one ended, so that depth
+    /// costs no time.
+    pub fn locate_all<'v>(&self, values: &'v [Value]) -> Vec<Placed<'v>> {
+        let mut last = 0;
+        let locate = |value: &'v Value| {
+            let (node, gap) = self.locate_from(last, value.view, &value.span);
+            last = node;
+            Placed { value, node, gap }
+        };
+        values.iter().map(locate).collect()
+    }
+
+    fn locate_from(&self, mut node: usize, view: View, span: &Range<usize>) -> (usize, usize) {
         let range = |node: usize| self.nodes[node].block.range(view);
-        let mut node = 0;
+        while node != 0 && !contains(&range(node), span) {
+            node = self.nodes[node].parent;
+        }
         loop {
             let children = &self.nodes[node].children;
             let gap = children.partition_point(|&child| range(child).start <= span.start);
@@ -123,13 +154,8 @@ impl Tree {
     /// The values in document order, whichever view each came from.
     pub fn place<'v>(&self, document: &Document<'_>, values: &'v [Value]) -> Vec<Placed<'v>> {
         let mixed = values.windows(2).any(|pair| pair[0].view != pair[1].view);
-        let mut placed: Vec<_> = values
-            .iter()
-            .map(|value| {
-                let (node, gap) = self.locate(value.view, &value.span);
-                (value.span.start, Placed { value, node, gap })
-            })
-            .collect();
+        let located = self.locate_all(values).into_iter();
+        let mut placed: Vec<_> = located.map(|at| (at.value.span.start, at)).collect();
         placed.sort_by_key(|(start, _)| *start);
         if let (true, Some(source)) = (mixed, document.source) {
             let mut cursor = 0;

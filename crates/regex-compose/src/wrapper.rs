@@ -13,7 +13,7 @@ use crate::{Document, Error, Extraction, Field, Record, Value, View, document::d
 ///     Field::new("name", Matcher::new(r"^[A-Z]\w+", View::Text)?),
 ///     Field::new("phone", Matcher::new(r"tel\. ([0-9-]+)", View::Text)?),
 /// ])?;
-/// let found = wrapper.extract(&Document::new("Ada tel. 555-0101\nBo\nCy tel. 555-0103"));
+/// let found = wrapper.extract(&Document::from_text("Ada tel. 555-0101\nBo\nCy tel. 555-0103"));
 /// let phones: Vec<_> = found.records().iter().map(|record| record.get("phone")).collect();
 /// assert_eq!(phones, [Some("555-0101"), None, Some("555-0103")]);
 /// # Ok::<(), regex_compose::Error>(())
@@ -46,7 +46,7 @@ impl Wrapper {
         Ok(Self { fields })
     }
 
-    /// The fields.
+    /// The fields, in the order in which a record lists their values.
     pub fn fields(&self) -> &[Field] {
         &self.fields
     }

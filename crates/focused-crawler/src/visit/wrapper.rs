@@ -1,21 +1,13 @@
 //! A learned wrapper as the crawl's extractor.
 
 use page_features::Page;
-use regex_compose::{Block, Document, Wrapper};
+use regex_compose::{Document, Wrapper};
 
 use super::{Extraction, Extractor};
 
 impl Extractor for Wrapper {
     fn extract(&self, page: &Page) -> Extraction {
-        let blocks = page.blocks();
-        let blocks = blocks
-            .iter()
-            .map(|block| Block::new(block.text(), block.source()).kind(block.tag()));
-        let document = Document::new(page.text())
-            .source(page.source())
-            .host(page.url().host_str())
-            .blocks(blocks);
-        let found = Wrapper::extract(self, &document);
+        let found = Wrapper::extract(self, &Document::from_page(page));
         let fields = found.fields().map(|(name, values)| {
             (
                 name.to_owned(),

@@ -45,17 +45,26 @@ impl Page {
     /// Works out the blocks. The whole page is first, each block comes before those inside it,
     /// and two blocks either nest or do not overlap, both in the text and in the source.
     pub fn blocks(&self) -> Vec<Block> {
+        self.blocks_to_depth(Self::MAX_DEPTH)
+    }
+
+    /// As [`blocks`](Self::blocks), without the limit of [`MAX_DEPTH`](Self::MAX_DEPTH). A list of
+    /// cards that lack their closing tags is as deep as it is long, so do not recurse over these.
+    pub fn blocks_at_any_depth(&self) -> Vec<Block> {
+        self.blocks_to_depth(usize::MAX)
+    }
+
+    fn blocks_to_depth(&self, max_depth: usize) -> Vec<Block> {
         let elements = self.elements();
-        let mut elements = (elements.filter(|e| e.node.name.layout() == Layout::Block))
-            .map(|element| Piece {
+        let elements =
+            (elements.filter(|e| e.node.name.layout() == Layout::Block)).map(|element| Piece {
                 name: element.node.name,
                 outer: Extent {
                     text: element.node.text.range(),
                     source: element.node.source.range(),
                 },
                 content_start: element.node.tag_end as usize,
-            })
-            .peekable();
+            });
         let whole = Piece {
             name: Name::Body,
             outer: Extent {
@@ -68,8 +77,21 @@ impl Page {
             page: self,
             breaks: &self.content.text.breaks,
             blocks: Vec::new(),
+            open: Vec::new(),
         };
-        walk.visit(&whole, None, 1, &mut elements);
+        walk.enter(&whole);
+        for piece in elements {
+            let start = piece.outer.source.start;
+            while matches!(&walk.open[..], [_, .., last] if last.end.1 <= start) {
+                walk.leave();
+            }
+            if walk.open.len() < max_depth {
+                walk.enter(&piece);
+            }
+        }
+        while !walk.open.is_empty() {
+            walk.leave();
+        }
         walk.blocks[0].tag = "#page";
         walk.blocks
     }
@@ -92,31 +114,38 @@ struct Walk<'a> {
     /// The breaks that the walk has yet to pass.
     breaks: &'a [Break],
     blocks: Vec<Block>,
+    open: Vec<OpenBlock>,
+}
+
+/// A block that the walk is in. Places are in the text and the source.
+struct OpenBlock {
+    index: usize,
+    /// Where the part after its last child starts.
+    rest: (usize, usize),
+    end: (usize, usize),
 }
 
 impl Walk<'_> {
-    fn visit(
-        &mut self,
-        piece: &Piece,
-        parent: Option<usize>,
-        depth: usize,
-        rest: &mut std::iter::Peekable<impl Iterator<Item = Piece>>,
-    ) {
-        let index = self.add(piece.name.as_str(), piece.outer.clone(), parent);
-        let end = (piece.outer.text.end, piece.outer.source.end);
-        let mut from = (piece.outer.text.start, piece.content_start);
-        while let Some(child) = rest.next_if(|next| next.outer.source.start < end.1) {
-            if depth < Page::MAX_DEPTH {
-                self.add_lines(
-                    from,
-                    (child.outer.text.start, child.outer.source.start),
-                    index,
-                );
-                self.visit(&child, Some(index), depth + 1, rest);
-                from = (child.outer.text.end, child.outer.source.end);
-            }
+    fn enter(&mut self, piece: &Piece) {
+        let Extent { text, source } = &piece.outer;
+        let end = (text.end, source.end);
+        let parent = self
+            .open
+            .last_mut()
+            .map(|parent| (parent.index, std::mem::replace(&mut parent.rest, end)));
+        if let Some((index, rest)) = parent {
+            self.add_lines(rest, (text.start, source.start), index);
         }
-        self.add_lines(from, end, index);
+        let parent = parent.map(|(index, _)| index);
+        let index = self.add(piece.name.as_str(), piece.outer.clone(), parent);
+        let rest = (text.start, piece.content_start);
+        self.open.push(OpenBlock { index, rest, end });
+    }
+
+    fn leave(&mut self) {
+        if let Some(block) = self.open.pop() {
+            self.add_lines(block.rest, block.end, block.index);
+        }
     }
 
     /// Splits what lies between two blocks at its breaks. Places are in the text and the source.

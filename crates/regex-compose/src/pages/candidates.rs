@@ -6,9 +6,9 @@ use std::{
 };
 
 use super::{
+    location::{Clue, Layout, Location},
+    mapped_text::MappedText,
     shape::Shape,
-    sheet::Sheet,
-    spot::{Clue, Layout, Spot},
 };
 
 /// The most ends that are tried for one start.
@@ -18,21 +18,33 @@ const MAX_ENDS: usize = 12;
 /// They overlap neither each other nor a copied value.
 pub(super) fn find(
     layout: &Layout<'_>,
-    sheet: &Sheet,
+    mapped: &MappedText,
     shape: &Shape,
-    copied: &[Spot],
-) -> Vec<Spot> {
-    let openings: BTreeSet<&str> = copied.iter().map(|spot| spot.opening(sheet)).collect();
-    let closings: BTreeSet<&str> = copied.iter().map(|spot| spot.closing(sheet)).collect();
+    copied: &[Location],
+) -> Vec<Location> {
+    let openings: BTreeSet<&str> = copied
+        .iter()
+        .map(|location| location.opening(mapped))
+        .collect();
+    let closings: BTreeSet<&str> = copied
+        .iter()
+        .map(|location| location.closing(mapped))
+        .collect();
     let kinds: BTreeSet<u64> = copied
         .iter()
-        .map(|spot| layout.tree.kind(spot.node))
+        .map(|location| layout.tree.kind(location.node))
         .collect();
-    let slots: BTreeSet<u64> = copied.iter().map(|spot| spot.clue(Clue::Slot)).collect();
-    let tags: BTreeSet<u64> = copied.iter().map(|spot| spot.clue(Clue::Tag)).collect();
-    let ends_at_tag = |spot: &Spot| {
-        let rest = sheet.text[spot.span.end..spot.line.end].trim_start();
-        rest.is_empty() || follows_tag(layout, sheet, spot.line.end - rest.len())
+    let slots: BTreeSet<u64> = copied
+        .iter()
+        .map(|location| location.clue(Clue::Slot))
+        .collect();
+    let tags: BTreeSet<u64> = copied
+        .iter()
+        .map(|location| location.clue(Clue::Tag))
+        .collect();
+    let ends_at_tag = |location: &Location| {
+        let rest = mapped.text[location.span.end..location.line.end].trim_start();
+        rest.is_empty() || follows_tag(layout, mapped, location.line.end - rest.len())
     };
     // A value in a tag of its own ends with that tag, whatever marks it holds.
     let closings: BTreeSet<&str> = if copied.iter().all(ends_at_tag) {
@@ -42,15 +54,15 @@ pub(super) fn find(
     };
 
     let look_alikes: BTreeSet<(usize, usize)> = shape
-        .look_alikes(&sheet.text)
+        .look_alikes(&mapped.text)
         .map(|span| (span.start, span.end))
         .collect();
     let mut spans = look_alikes.clone();
-    for line in sheet
+    for line in mapped
         .lines()
-        .filter(|line| kinds.contains(&layout.tree.kind(layout.node(sheet, line))))
+        .filter(|line| kinds.contains(&layout.tree.kind(layout.node(mapped, line))))
     {
-        let (starts, ends) = edges(layout, sheet, &line, &openings, &closings);
+        let (starts, ends) = edges(layout, mapped, &line, &openings, &closings);
         for &start in &starts {
             let ends = ends.range(start + 1..=start + shape.longest).take(MAX_ENDS);
             spans.extend(ends.map(|&end| (start, end)));
@@ -58,28 +70,32 @@ pub(super) fn find(
     }
 
     // As `202 555 0100` does in `+1 202 555 0100`.
-    let continues_number = |spot: &Spot| {
-        let before = sheet.text[spot.line.start..spot.span.start].strip_suffix([' ', '-', '.']);
-        shape.is_telling()
-            && !spot.follows_tag
+    let continues_number = |location: &Location| {
+        let before =
+            mapped.text[location.line.start..location.span.start].strip_suffix([' ', '-', '.']);
+        shape.is_distinctive()
+            && !location.follows_tag
             && before.is_some_and(|before| before.ends_with(char::is_numeric))
             && !shape.is_address()
     };
     let follows_numbers = copied.iter().any(continues_number);
-    let oddness = |spot: &Spot| {
-        let (text, opening) = (&sheet.text[spot.span.clone()], spot.opening(sheet));
-        let has_form = look_alikes.contains(&(spot.span.start, spot.span.end));
+    let oddness = |location: &Location| {
+        let (text, opening) = (
+            &mapped.text[location.span.clone()],
+            location.opening(mapped),
+        );
+        let has_form = look_alikes.contains(&(location.span.start, location.span.end));
         let signs = [
             (
                 2,
-                !opening.is_empty() && !openings.contains(opening) && !spot.follows_tag,
+                !opening.is_empty() && !openings.contains(opening) && !location.follows_tag,
             ),
             (
                 2,
-                !ends_at_tag(spot) && !closings.contains(spot.closing(sheet)),
+                !ends_at_tag(location) && !closings.contains(location.closing(mapped)),
             ),
             (2, !shape.has_usual_look(text)),
-            (2, !follows_numbers && continues_number(spot)),
+            (2, !follows_numbers && continues_number(location)),
             (
                 1,
                 closings
@@ -87,11 +103,12 @@ pub(super) fn find(
                     .any(|closing| !closing.trim().is_empty() && text.ends_with(closing.trim())),
             ),
             (1, !shape.has_usual_punctuation(text)),
-            (1, shape.is_telling() && !has_form),
-            (1, !tags.contains(&spot.clue(Clue::Tag))),
+            (1, shape.is_distinctive() && !has_form),
+            (1, !tags.contains(&location.clue(Clue::Tag))),
             (
                 3,
-                holds_tag(layout, spot) && !copied.iter().any(|copied| holds_tag(layout, copied)),
+                holds_tag(layout, location)
+                    && !copied.iter().any(|copied| holds_tag(layout, copied)),
             ),
         ];
         signs
@@ -101,44 +118,48 @@ pub(super) fn find(
             .sum::<usize>()
     };
     let admitted = spans.into_iter().filter(|&(start, end)| {
-        let text = &sheet.text[start..end];
+        let text = &mapped.text[start..end];
         text.trim() == text && shape.admits(text)
     });
-    let mut spots: Vec<Spot> = admitted
-        .map(|(start, end)| layout.spot(sheet, start..end))
+    let mut locations: Vec<Location> = admitted
+        .map(|(start, end)| layout.location(mapped, start..end))
         .collect();
-    spots.retain(|spot| {
-        let stands_out =
-            !shape.is_telling() || look_alikes.contains(&(spot.span.start, spot.span.end));
-        (stands_out || slots.contains(&spot.clue(Clue::Slot)))
-            && copied.iter().any(|copied| copied.in_tag == spot.in_tag)
+    locations.retain(|location| {
+        let stands_out = !shape.is_distinctive()
+            || look_alikes.contains(&(location.span.start, location.span.end));
+        (stands_out || slots.contains(&location.clue(Clue::Slot)))
+            && copied.iter().any(|copied| copied.in_tag == location.in_tag)
     });
-    spots.sort_by_cached_key(|spot| (oddness(spot), std::cmp::Reverse(spot.span.len())));
+    locations
+        .sort_by_cached_key(|location| (oddness(location), std::cmp::Reverse(location.span.len())));
 
     let mut taken: BTreeMap<usize, usize> = copied
         .iter()
-        .map(|spot| (spot.span.start, spot.span.end))
+        .map(|location| (location.span.start, location.span.end))
         .collect();
-    spots.retain(|spot| {
+    locations.retain(|location| {
         let is_free = taken
-            .range(..spot.span.end)
+            .range(..location.span.end)
             .next_back()
-            .is_none_or(|(_, &end)| end <= spot.span.start);
-        is_free && taken.insert(spot.span.start, spot.span.end).is_none()
+            .is_none_or(|(_, &end)| end <= location.span.start);
+        is_free
+            && taken
+                .insert(location.span.start, location.span.end)
+                .is_none()
     });
-    spots.sort_by_key(|spot| spot.span.start);
-    spots
+    locations.sort_by_key(|location| location.span.start);
+    locations
 }
 
-fn follows_tag(layout: &Layout<'_>, sheet: &Sheet, offset: usize) -> bool {
-    let gap = sheet.source_before(offset);
+fn follows_tag(layout: &Layout<'_>, mapped: &MappedText, offset: usize) -> bool {
+    let gap = mapped.source_before(offset);
     gap.len() > 2 && layout.markup.tags_back(gap).next().is_some()
 }
 
-fn holds_tag(layout: &Layout<'_>, spot: &Spot) -> bool {
+fn holds_tag(layout: &Layout<'_>, location: &Location) -> bool {
     layout
         .markup
-        .tags_back(spot.source.clone())
+        .tags_back(location.source.clone())
         .next()
         .is_some()
 }
@@ -147,13 +168,13 @@ fn holds_tag(layout: &Layout<'_>, spot: &Spot) -> bool {
 /// marks that part the copied values from their neighbours.
 fn edges(
     layout: &Layout<'_>,
-    sheet: &Sheet,
+    mapped: &MappedText,
     line: &Range<usize>,
     openings: &BTreeSet<&str>,
     closings: &BTreeSet<&str>,
 ) -> (BTreeSet<usize>, BTreeSet<usize>) {
     let (mut starts, mut ends) = (BTreeSet::from([line.start]), BTreeSet::from([line.end]));
-    let text = &sheet.text[line.clone()];
+    let text = &mapped.text[line.clone()];
     for opening in openings.iter().filter(|opening| !opening.is_empty()) {
         starts.extend(
             text.match_indices(opening)
@@ -168,7 +189,7 @@ fn edges(
         .skip(1)
         .filter(|(_, character)| !character.is_whitespace())
     {
-        if follows_tag(layout, sheet, line.start + at) {
+        if follows_tag(layout, mapped, line.start + at) {
             starts.insert(line.start + at);
             ends.insert(line.start + text[..at].trim_end().len());
         }

@@ -5,26 +5,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use regex::Regex;
 
 use super::{
+    location::{Clue, Layout, Location},
+    mapped_text::MappedText,
     shape::is_word_edge,
-    sheet::Sheet,
-    spot::{Clue, Layout, Spot},
 };
 use crate::document::decode;
 
 /// A value that is all over a page is placed by its first occurrences.
 const MAX_OCCURRENCES: usize = 1000;
 
-/// Where a value stands in a sheet, whatever white space parts its words. Occurrences inside a
+/// Where a value stands in a text, whatever white space parts its words. Occurrences inside a
 /// longer word count only if there is no other.
-pub(super) fn occurrences(layout: &Layout<'_>, sheet: &Sheet, value: &str) -> Vec<Spot> {
+pub(super) fn occurrences(layout: &Layout<'_>, mapped: &MappedText, value: &str) -> Vec<Location> {
     let find = |value: &str| {
         let words: Vec<String> = value.split_whitespace().map(regex::escape).collect();
         let regex = Regex::new(&words.join(r"\s+"))
             .ok()
             .filter(|_| !words.is_empty())?;
-        let spans = regex.find_iter(&sheet.text).map(|found| found.range());
+        let spans = regex.find_iter(&mapped.text).map(|found| found.range());
         let (alone, inside): (Vec<_>, Vec<_>) = spans.partition(|span| {
-            is_word_edge(&sheet.text, span.start) && is_word_edge(&sheet.text, span.end)
+            is_word_edge(&mapped.text, span.start) && is_word_edge(&mapped.text, span.end)
         });
         [alone, inside].into_iter().find(|spans| !spans.is_empty())
     };
@@ -35,7 +35,7 @@ pub(super) fn occurrences(layout: &Layout<'_>, sheet: &Sheet, value: &str) -> Ve
     spans
         .into_iter()
         .take(MAX_OCCURRENCES)
-        .map(|span| layout.spot(sheet, span))
+        .map(|span| layout.location(mapped, span))
         .collect()
 }
 
@@ -44,35 +44,35 @@ pub(super) fn occurrences(layout: &Layout<'_>, sheet: &Sheet, value: &str) -> Ve
 ///
 /// Returns the kept ones and the rest.
 pub(super) fn choose(
-    sheet: &Sheet,
-    values: &[Vec<Spot>],
+    mapped: &MappedText,
+    values: &[Vec<Location>],
     landmarks: &[usize],
-) -> (Vec<Spot>, Vec<Spot>) {
-    let setting = |spot: &Spot| {
-        let edges = [spot.opening(sheet), spot.closing(sheet)];
+) -> (Vec<Location>, Vec<Location>) {
+    let setting = |location: &Location| {
+        let edges = [location.opening(mapped), location.closing(mapped)];
         // Part of a longer name or address is parted from the rest by a bare space or a joining mark.
         let is_part = |edge: &&str| matches!(*edge, " " | "." | "-");
         (
             edges.iter().filter(|edge| is_part(edge)).count(),
-            spot.clue(Clue::Slot),
-            spot.clue(Clue::Label) * u64::from(spot.in_tag),
+            location.clue(Clue::Slot),
+            location.clue(Clue::Label) * u64::from(location.in_tag),
         )
     };
     let mut settings: BTreeMap<_, (BTreeSet<usize>, Vec<usize>)> = BTreeMap::new();
-    for (index, spots) in values.iter().enumerate() {
-        for spot in spots {
-            let (holders, distances) = settings.entry(setting(spot)).or_default();
+    for (index, locations) in values.iter().enumerate() {
+        for location in locations {
+            let (holders, distances) = settings.entry(setting(location)).or_default();
             holders.insert(index);
             distances.extend(
                 landmarks
                     .iter()
-                    .map(|landmark| landmark.abs_diff(spot.source.start))
+                    .map(|landmark| landmark.abs_diff(location.source.start))
                     .min(),
             );
         }
     }
-    let rank = |spot: &Spot| {
-        let setting = setting(spot);
+    let rank = |location: &Location| {
+        let setting = setting(location);
         let (holders, distances) = &settings[&setting];
         let distance = distances.iter().sum::<usize>() / distances.len().max(1);
         (
@@ -83,19 +83,19 @@ pub(super) fn choose(
         )
     };
     let (mut meant, mut others) = (Vec::new(), Vec::new());
-    for spots in values {
-        let ranks: Vec<_> = spots.iter().map(rank).collect();
+    for locations in values {
+        let ranks: Vec<_> = locations.iter().map(rank).collect();
         let best = ranks.iter().min();
-        for (spot, rank) in spots.iter().zip(&ranks) {
+        for (location, rank) in locations.iter().zip(&ranks) {
             if Some(rank) == best {
                 &mut meant
             } else {
                 &mut others
             }
-            .push(spot.clone());
+            .push(location.clone());
         }
     }
-    meant.sort_by_key(|spot| spot.span.start);
+    meant.sort_by_key(|location| location.span.start);
     meant.dedup_by(|later, earlier| later.span.start < earlier.span.end);
     (meant, others)
 }

@@ -5,12 +5,13 @@ use std::ops::Range;
 use regex_evolve::Example;
 
 use super::{
-    CopiedValue, candidates, locate,
+    candidates,
+    inference::{Column, Status, infer_values},
+    locate,
+    location::{Clue, Layout, Location},
     shape::Shape,
-    spot::{Clue, Layout, Spot},
-    spread::{Column, Status, spread},
 };
-use crate::{Document, Error, View, document::decode};
+use crate::{CopiedValue, Document, Error, View, document::decode};
 
 /// One field on one page, in one view.
 pub(super) struct Marking {
@@ -23,7 +24,7 @@ pub(super) struct Marking {
 struct Found {
     field: usize,
     view: View,
-    occurrences: Vec<Vec<Spot>>,
+    occurrences: Vec<Vec<Location>>,
 }
 
 /// `values` holds, for each field, the values copied off this page.
@@ -47,11 +48,11 @@ pub(super) fn mark(
         let others = found.iter().filter(|other| other.field != own.field);
         let sure = others
             .flat_map(|other| &other.occurrences)
-            .filter(|spots| spots.len() == 1);
-        let landmarks: Vec<usize> = sure.map(|spots| spots[0].source.start).collect();
-        let (sheet, shape) = (layout.sheet(own.view), &shapes[own.field]);
-        let (copied, repeats) = locate::choose(sheet, &own.occurrences, &landmarks);
-        let candidates = candidates::find(&layout, sheet, shape, &copied);
+            .filter(|locations| locations.len() == 1);
+        let landmarks: Vec<usize> = sure.map(|locations| locations[0].source.start).collect();
+        let (mapped, shape) = (layout.mapped(own.view), &shapes[own.field]);
+        let (copied, repeats) = locate::choose(mapped, &own.occurrences, &landmarks);
+        let candidates = candidates::find(&layout, mapped, shape, &copied);
         Column {
             field: own.field,
             view: own.view,
@@ -65,16 +66,16 @@ pub(super) fn mark(
     let copied: Vec<_> = columns
         .iter()
         .flat_map(|column| &column.copied)
-        .map(|spot| spot.source.clone())
+        .map(|location| location.source.clone())
         .collect();
     for column in &mut columns {
         column
             .candidates
-            .retain(|spot| !copied.contains(&spot.source));
+            .retain(|location| !copied.contains(&location.source));
     }
 
     let mut markings = Vec::new();
-    for (column, statuses) in columns.iter().zip(spread(&layout, &columns)) {
+    for (column, statuses) in columns.iter().zip(infer_values(&layout, &columns)) {
         let before = markings.len();
         for view in [View::Text, View::Html]
             .into_iter()
@@ -88,12 +89,12 @@ pub(super) fn mark(
             }));
         }
         if markings.len() == before {
-            let text = &layout.sheet(column.view).text;
+            let text = &layout.mapped(column.view).text;
             let split = column
                 .copied
                 .iter()
-                .find(|spot| !is_in_one_piece(&layout, column.view, spot));
-            let split = split.map(|spot| decode(&text[spot.span.clone()]));
+                .find(|location| !is_in_one_piece(&layout, column.view, location));
+            let split = split.map(|location| decode(&text[location.span.clone()]));
             let values = &values[column.field];
             let value = values
                 .iter()
@@ -114,7 +115,7 @@ fn find(
 ) -> Result<Found, Error> {
     let [visible, source] = [View::Text, View::Html].map(|view| {
         let of_value =
-            |value: &&CopiedValue| locate::occurrences(layout, layout.sheet(view), &value.text);
+            |value: &&CopiedValue| locate::occurrences(layout, layout.mapped(view), &value.text);
         Found {
             field,
             view,
@@ -145,24 +146,24 @@ fn fuller(layout: &Layout<'_>, shape: &Shape, visible: Found, mut source: Found)
     source
         .occurrences
         .iter_mut()
-        .for_each(|spots| spots.retain(|spot| spot.in_tag));
+        .for_each(|locations| locations.retain(|location| location.in_tag));
     if source.occurrences.iter().any(Vec::is_empty) {
         return visible;
     }
     let yield_of = |found: &Found| {
-        let sheet = layout.sheet(found.view);
-        let (copied, _) = locate::choose(sheet, &found.occurrences, &[]);
-        let is_alike = |spot: &&Spot| {
+        let mapped = layout.mapped(found.view);
+        let (copied, _) = locate::choose(mapped, &found.occurrences, &[]);
+        let is_alike = |location: &&Location| {
             copied
                 .iter()
-                .any(|copied| copied.clue(Clue::Slot) == spot.clue(Clue::Slot))
+                .any(|copied| copied.clue(Clue::Slot) == location.clue(Clue::Slot))
         };
-        let alike = candidates::find(layout, sheet, shape, &copied);
+        let alike = candidates::find(layout, mapped, shape, &copied);
         let distinct = alike
             .iter()
             .filter(is_alike)
             .chain(&copied)
-            .map(|spot| &sheet.text[spot.span.clone()]);
+            .map(|location| &mapped.text[location.span.clone()]);
         distinct.collect::<std::collections::HashSet<_>>().len()
     };
     if yield_of(&source) > yield_of(&visible) {
@@ -173,9 +174,9 @@ fn fuller(layout: &Layout<'_>, shape: &Shape, visible: Found, mut source: Found)
 }
 
 /// Whether one span of the source holds just this value, with no tag inside it.
-fn is_in_one_piece(layout: &Layout<'_>, view: View, spot: &Spot) -> bool {
-    let shown = layout.sheet(view).text[spot.span.clone()].split_whitespace();
-    let source = layout.markup.source.get(spot.source.clone());
+fn is_in_one_piece(layout: &Layout<'_>, view: View, location: &Location) -> bool {
+    let shown = layout.mapped(view).text[location.span.clone()].split_whitespace();
+    let source = layout.markup.source.get(location.source.clone());
     source.is_some_and(|source| decode(source).split(' ').eq(shown))
 }
 
@@ -187,17 +188,17 @@ fn example(
     statuses: &[Status],
     view: View,
 ) -> Result<Option<Example>, Error> {
-    let sheet = layout.sheet(column.view);
-    let is_markable = |spot: &Spot| match view {
+    let mapped = layout.mapped(column.view);
+    let is_markable = |location: &Location| match view {
         View::Text => column.view == View::Text,
-        View::Html => is_in_one_piece(layout, column.view, spot),
+        View::Html => is_in_one_piece(layout, column.view, location),
     };
     if !column.copied.iter().all(is_markable) {
         return Ok(None);
     }
     let in_view = |span: &Range<usize>| match view {
         View::Text => span.clone(),
-        View::Html => sheet.origin(span),
+        View::Html => mapped.origin(span),
     };
     let with = |status| {
         column
@@ -205,14 +206,17 @@ fn example(
             .iter()
             .zip(statuses)
             .filter(move |(_, own)| **own == status)
-            .map(|(spot, _)| spot)
+            .map(|(location, _)| location)
     };
-    let (values, split): (Vec<&Spot>, Vec<&Spot>) = column
+    let (values, split): (Vec<&Location>, Vec<&Location>) = column
         .copied
         .iter()
         .chain(with(Status::Value))
-        .partition(|spot| is_markable(spot));
-    let mut spans: Vec<_> = values.iter().map(|spot| in_view(&spot.span)).collect();
+        .partition(|location| is_markable(location));
+    let mut spans: Vec<_> = values
+        .iter()
+        .map(|location| in_view(&location.span))
+        .collect();
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|later, earlier| later.start < earlier.end);
 
@@ -221,16 +225,16 @@ fn example(
         .iter()
         .copied()
         .chain(with(Status::Refused))
-        .map(|spot| spot.line.start)
+        .map(|location| location.line.start)
         .collect();
     // In the source an address is often twice, and a pattern must take only one.
     let repeats = column.repeats.iter().filter(|_| column.view == View::Text);
     let doubtful = with(Status::Unknown).chain(repeats).chain(split);
-    let unknown = doubtful.map(|spot| {
-        in_view(if known.contains(&spot.line.start) {
-            &spot.span
+    let unknown = doubtful.map(|location| {
+        in_view(if known.contains(&location.line.start) {
+            &location.span
         } else {
-            &spot.line
+            &location.line
         })
     });
     Ok(Some(

@@ -1,20 +1,22 @@
 //! Learns a wrapper from a few values that a user copied off their own pages.
 
 mod candidates;
+mod inference;
 mod locate;
+mod location;
+mod mapped_text;
 mod marking;
 mod markup;
 mod shape;
-mod sheet;
-mod spot;
-mod spread;
 
 use std::collections::{BTreeSet, HashSet};
 
 use regex_evolve::{Example, Pattern};
 
 use self::{marking::Marking, shape::Shape};
-use crate::{Document, Error, Evaluation, Field, Matcher, View, Wrapper, WrapperLearner};
+use crate::{
+    CopiedValue, Document, Error, Evaluation, Field, Matcher, View, Wrapper, WrapperLearner,
+};
 
 /// A difference in F-measure that outweighs a pattern's length.
 const CLEARLY_BETTER: f64 = 0.004;
@@ -22,45 +24,6 @@ const CLEARLY_BETTER: f64 = 0.004;
 const SHORT_PATTERN: usize = 32;
 /// A value of this many words is a phrase.
 const PHRASE_WORDS: usize = 4;
-
-/// One value of a field, as it stands on a page.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CopiedValue {
-    pub(crate) page: usize,
-    pub(crate) field: String,
-    pub(crate) text: String,
-    pub(crate) line: Option<usize>,
-}
-
-impl CopiedValue {
-    /// A value of `field`, on the page with this index.
-    pub fn new(page: usize, field: impl Into<String>, value: impl Into<String>) -> Self {
-        Self {
-            page,
-            field: field.into(),
-            text: value.into(),
-            line: None,
-        }
-    }
-
-    /// Sets the line of the table that it came from, for messages.
-    #[must_use]
-    pub fn line(mut self, line: usize) -> Self {
-        self.line = Some(line);
-        self
-    }
-
-    pub(crate) fn not_on_page(&self, view: Option<View>) -> Error {
-        let error = Error::NotOnPage {
-            value: self.text.chars().take(200).collect(),
-            view,
-        };
-        match self.line {
-            Some(line) => Error::at(line, error),
-            None => error,
-        }
-    }
-}
 
 /// A field's example on one page, in one view.
 #[derive(Clone, Copy)]

@@ -92,7 +92,7 @@ impl Shape {
     }
 
     /// Whether the form alone suggests a value, as for a phone number and not for a name.
-    pub fn is_telling(&self) -> bool {
+    pub fn is_distinctive(&self) -> bool {
         self.form.is_some()
     }
 

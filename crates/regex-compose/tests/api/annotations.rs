@@ -36,6 +36,52 @@ fn doccano_offsets_count_characters() {
 }
 
 #[test]
+fn doccanos_older_export_is_read() {
+    let span = r#"{"label": 2, "start_offset": 5, "end_offset": 7, "user": 1}"#;
+    let by_two_users = format!("{span}, {}", span.replace("1}", "3}"));
+    let lines = format!(
+        "{{\"id\": 1, \"text\": \"Room 12\", \"meta\": {{}}, \"annotations\": [{by_two_users}]}}\n\
+         {{\"id\": 2, \"text\": \"None\", \"annotations\": []}}"
+    );
+    assert_eq!(
+        values(&Annotations::from_doccano(&lines).unwrap()),
+        [("2", vec!["12"])]
+    );
+}
+
+#[test]
+fn offsets_after_an_emoji_may_count_characters_or_utf16_units() {
+    let units: [fn(&str) -> usize; 2] = [
+        |text| text.chars().count(),
+        |text| text.encode_utf16().count(),
+    ];
+    for length in units {
+        for [before, value, after] in [
+            ["🌿 room ", "B-204", " (ask first)"],
+            ["🌿🌿𠮷 room ", "17", ""],
+            ["we 👩🏽‍🚒 met ", "Ada 🌿 Lund", ", twice"],
+        ] {
+            let (start, end) = (length(before), length(before) + length(value));
+            let line = format!(
+                r#"{{"text": "{before}{value}{after}", "label": [[{start}, {end}, "x"]]}}"#
+            );
+            let annotations = Annotations::from_doccano(&line).unwrap();
+            assert_eq!(values(&annotations), [("x", vec![value])]);
+            assert_eq!(annotations.warning(), None);
+        }
+    }
+}
+
+#[test]
+fn offsets_that_fit_both_units_get_a_warning() {
+    let annotations =
+        Annotations::from_doccano(r#"{"text": "🌿🌿 a b c", "label": [[5, 6, "x"]]}"#).unwrap();
+    assert_eq!(values(&annotations), [("x", vec!["b"])]);
+    let warning = annotations.warning().unwrap();
+    assert!(warning.starts_with("line 1: ") && warning.contains("UTF-16"));
+}
+
+#[test]
 fn bad_lines_are_named() {
     for (second, cause) in [
         (

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use page_features::{Page, Url};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
-use regex_compose::{Block, CopiedValue, Document, Record, regex_evolve::Score};
+use regex_compose::{CopiedValue, Record, regex_evolve::Score};
 
 const FIRST: &str = "Ada,Bo,Carla,Dmitri,Élodie,Farid,Grace,Hiro,Ingrid,Jean-Luc,Kwame,Li,Mary Ann,Noor,Oskar,Priya,Quinn,Rosa,Søren,Tom,Uma,Victor,Wei,Xena,Yusuf,Zoë,J. R.,Anna,Peter,Laura";
 const LAST: &str = "Abbott,Brandt,Castillo,de la Vega,Eriksen,Fujita,García,Haddad,Ivanova,Jones-Pryce,Kowalski,Lund,McAllister,Ng,O'Dell,Patel,Quist,Rossi,Sandoval,Thorne,Ueda,van der Meer,Weiß,Young,Zhou,Miller,Baker,Novak,Okafor,Singh";
@@ -177,17 +177,6 @@ impl Directory {
             .count();
         Score::new(correct, records.len(), self.people.len())
     }
-}
-
-pub fn document(page: &Page) -> Document<'_> {
-    let blocks = page
-        .blocks()
-        .into_iter()
-        .map(|block| Block::new(block.text(), block.source()).kind(block.tag()));
-    Document::new(page.text())
-        .source(page.source())
-        .host(page.url().host_str())
-        .blocks(blocks)
 }
 
 fn pick(choices: &'static str, random: &mut ChaCha8Rng) -> &'static str {

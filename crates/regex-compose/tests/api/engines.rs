@@ -59,9 +59,9 @@ static WRAPPER: LazyLock<Wrapper> = LazyLock::new(|| {
     Wrapper::new(patterns.into_iter().enumerate().map(field)).unwrap()
 });
 
-/// What a program prints for `TEXT`, or nothing if it is not installed.
-fn run(folder: &Path, program: &str, arguments: &[&str]) -> Option<String> {
-    fs::write(folder.join("text"), TEXT).unwrap();
+/// What a program prints for `input`, or nothing if it is not installed.
+fn run(folder: &Path, program: &str, arguments: &[&str], input: &[u8]) -> Option<String> {
+    fs::write(folder.join("text"), input).unwrap();
     let mut command = Command::new(program);
     command
         .args(arguments)
@@ -105,7 +105,7 @@ fn check_program(program: &str, dialect: Dialect) {
     let folder = tempfile::tempdir().unwrap();
     let code = WRAPPER.to_code(dialect, None);
     fs::write(folder.path().join("program"), &code).unwrap();
-    if let Some(printed) = run(folder.path(), program, &["program"]) {
+    if let Some(printed) = run(folder.path(), program, &["program"], TEXT.as_bytes()) {
         let expected = expected();
         let difference = printed
             .lines()
@@ -128,6 +128,30 @@ fn node_extracts_the_same() {
 #[test]
 fn php_extracts_the_same() {
     check_program("php", Dialect::Pcre);
+}
+
+#[test]
+fn programs_read_a_windows_file_as_the_wrapper_does() {
+    let input = b"\xef\xbb\xbf7 seeds\r\n14 s\xe9eds\r\n3 seeds\rmore\r\n";
+    let wrapper = crate::wrapper(&[("v", View::Text, r"^\d+ s.eds$")]);
+    let lines = wrapper.extract_lines(&input[..]).map(Result::unwrap);
+    let own: String = lines
+        .map(|(_, found)| format!("v\t{}\n", found.values()[0].text()))
+        .collect();
+    assert_eq!(own, "v\t7 seeds\nv\t14 s\u{fffd}eds\n");
+
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (program, dialect) in [
+        ("python3", Dialect::Python),
+        ("node", Dialect::JavaScript),
+        ("php", Dialect::Pcre),
+    ] {
+        fs::write(folder.join("program"), wrapper.to_code(dialect, None)).unwrap();
+        if let Some(printed) = run(folder, program, &["program"], input) {
+            assert_eq!(printed, own, "{program}");
+        }
+    }
 }
 
 #[test]
@@ -157,7 +181,7 @@ fn pcre2_matches_the_same() {
             spell(TEXT, |_| false)
         );
         fs::write(folder.path().join("script"), script).unwrap();
-        let Some(printed) = run(folder.path(), "pcre2test", &["-q", "script"]) else {
+        let Some(printed) = run(folder.path(), "pcre2test", &["-q", "script"], b"") else {
             return;
         };
         let mut values = Vec::new();

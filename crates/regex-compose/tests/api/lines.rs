@@ -9,7 +9,7 @@ fn a_stream_gives_what_the_whole_text_gives_with_line_numbers() {
         .collect();
     for regex in [r"^Jan \S+ host\[(\d+)\]", r"place:\s+(\w+)"] {
         let wrapper = crate::wrapper(&[("id", View::Text, regex)]);
-        let whole = wrapper.extract(&Document::new(&text));
+        let whole = wrapper.extract(&Document::from_text(&text));
         let first_line = if regex.starts_with('^') { 1 } else { 2 };
         let expected = (first_line..)
             .step_by(2)

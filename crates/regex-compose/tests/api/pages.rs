@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use regex_compose::regex_evolve::{Example, Learner, Pattern};
 use regex_compose::{CopiedValue, Document, Error, View, WrapperLearner};
 
-use crate::directory::{Directory, FIELDS, TEMPLATES, document};
+use crate::directory::{Directory, FIELDS, TEMPLATES};
 use crate::page;
 
 fn quick<'a>() -> WrapperLearner<'a> {
@@ -36,7 +36,7 @@ fn five_people_show_where_the_others_are() {
     for (number, template) in TEMPLATES.iter().enumerate() {
         let directory = Directory::new(template, 100, number as u64);
         let examples = marked(
-            &document(&directory.page),
+            &Document::from_page(&directory.page),
             &directory.copy_five((number % 2 == 0).then_some(1)),
         )
         .unwrap();
@@ -62,12 +62,12 @@ fn five_people_show_where_the_others_are() {
 fn five_people_give_the_records_of_another_page() {
     let [own, other] = [1, 2].map(|seed| Directory::new(&TEMPLATES[4], 60, seed));
     let wrapper = quick()
-        .learn_from_pages(&[document(&own.page)], &own.copy_five(None))
+        .learn_from_pages(&[Document::from_page(&own.page)], &own.copy_five(None))
         .unwrap();
     assert_eq!(wrapper.fields()[1].matcher().view(), View::Html);
     assert!(
         other
-            .score(wrapper.extract(&document(&other.page)).records())
+            .score(wrapper.extract(&Document::from_page(&other.page)).records())
             .f1()
             >= 0.95,
         "{}",
@@ -82,7 +82,7 @@ fn what_was_not_copied_is_not_negative() {
         "<p>Ring 555-0101 today.</p><ul><li>or 555-0102</li></ul><h2>555-0103</h2>",
     );
     let examples = marked(
-        &document(&page),
+        &Document::from_page(&page),
         &[CopiedValue::new(0, "phone", "555-0101")],
     )
     .unwrap();
@@ -112,7 +112,7 @@ fn hosts_that_disagree_get_their_own_patterns() {
     ];
     let values = [(0, "101"), (0, "102"), (1, "301"), (1, "302")]
         .map(|(page, value)| CopiedValue::new(page, "id", value));
-    let documents = pages.each_ref().map(document);
+    let documents = pages.each_ref().map(Document::from_page);
     let wrapper = quick().learn_from_pages(&documents, &values).unwrap();
     for (document, first) in documents.iter().zip([100, 300]) {
         let found = wrapper.extract(document);
@@ -148,7 +148,7 @@ fn a_value_that_is_not_there_is_named_with_its_line() {
         let error = quick()
             .view(view)
             .learn_from_pages(
-                &[document(&page)],
+                &[Document::from_page(&page)],
                 &[CopiedValue::new(0, "x", value).line(7)],
             )
             .unwrap_err();
@@ -167,7 +167,7 @@ proptest! {
         around in ["(<p>|<br>|</?b>|<a href=\"|\">|<!--|&amp;?|&#x|é|Ada|[ ,:<>1-]){0,25}", "(<li>|<br>|</?b>|<script>|&lt;|&nbsp;|é|Bo|[ ,:<>1-]){0,25}"],
     ) {
         let page = page("https://example.edu/", &format!("{}<p>Zoë 12</p>{}", around[0], around[1]));
-        let examples = marked(&document(&page), &[CopiedValue::new(0, "name", "Zoë"), CopiedValue::new(0, "id", "12")]).unwrap();
+        let examples = marked(&Document::from_page(&page), &[CopiedValue::new(0, "name", "Zoë"), CopiedValue::new(0, "id", "12")]).unwrap();
         prop_assert!(examples[0].values().any(|value| value == "Zoë"));
     }
 }
@@ -184,7 +184,7 @@ fn a_phrase_may_hold_marks_that_the_copied_ones_lack() {
     let narrow = |_: &str, _: &[Example]| Pattern::parse(r" - ([A-Za-z ]+)\nUSAGE");
     let wrapper = WrapperLearner::new()
         .search(narrow)
-        .learn_from_pages(&pages.each_ref().map(document), &values)
+        .learn_from_pages(&pages.each_ref().map(Document::from_page), &values)
         .unwrap();
     let unseen = manual("pick", "Print a file's n-th line (fast)");
     let values: Vec<_> = wrapper.fields()[0]
@@ -221,7 +221,7 @@ fn a_remark_in_another_column_is_no_value() {
             CopiedValue::new(0, "about", about(row)),
         ]
     };
-    let examples = marked(&document(&page), &[0, 1, 2].map(copy).concat()).unwrap();
+    let examples = marked(&Document::from_page(&page), &[0, 1, 2].map(copy).concat()).unwrap();
     let remarks = Pattern::parse(r"\(Unix only\)").unwrap();
     assert_eq!(examples[1].values().count(), 24);
     assert_eq!(remarks.score(&examples[1..]).found(), 6);

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use regex_compose::{Block, Document, Field, Matcher, View, Wrapper};
 
-use crate::{directory::document, page, wrapper};
+use crate::{page, wrapper};
 
 fn contacts() -> Wrapper {
     wrapper(&[
@@ -16,7 +16,7 @@ fn records(html: &str) -> String {
     let html = regex::Regex::new("@([a-z])")
         .unwrap()
         .replace_all(html, r#"<a href="mailto:$1">mail</a>"#);
-    let found = contacts().extract(&document(&page("https://example.edu/", &html)));
+    let found = contacts().extract(&Document::from_page(&page("https://example.edu/", &html)));
     let joined = found
         .records()
         .iter()
@@ -48,6 +48,67 @@ fn a_missing_name_does_not_shift_the_rest() {
     ] {
         assert_eq!(records(html), "Aa1 B c3 Dd4", "{html}");
     }
+}
+
+#[test]
+fn cards_without_closing_tags_give_one_record_each() {
+    let cards = [
+        "<div class=card><h3>NAME</h3><div>MAIL</div><div>TEL</div>",
+        "<div><div>NAME</div><div><div>MAIL</div><div>TEL</div></div>",
+        "<div><b>NAME</b><br>MAIL<br>TEL",
+        "<div>NAME, MAIL, TEL",
+        "<div class=column><div class=card><h3>NAME</h3><p>MAIL<p>TEL",
+        "<article><h3>NAME</h3><div class=contact><p>MAIL<p>TEL",
+        "<section><p>TEL<h3>NAME</h3><ul><li>MAIL</ul>",
+        "<ul><li>NAME<li>MAIL<li>TEL",
+    ];
+    // The end tags that follow the list close its last cards.
+    let frames = [
+        "CARDS",
+        "<div><h1>Staff</h1><div>CARDS</div><div>Imprint</div></div>",
+    ];
+    for (card, frame) in cards
+        .iter()
+        .flat_map(|card| frames.map(|frame| (card, frame)))
+    {
+        for count in [2, 3, 5, 7, 20, 700] {
+            let people = (0..count).map(|index: usize| {
+                let letter = char::from(b'a' + (index % 26) as u8);
+                let mut values = [
+                    letter.to_ascii_uppercase().into(),
+                    letter.into(),
+                    index.to_string(),
+                ];
+                if index % 4 == 3 {
+                    values[index / 4 % 3] = String::new();
+                }
+                values
+            });
+            let fill = |[name, mail, tel]: [String; 3]| {
+                let mail = if mail.is_empty() {
+                    mail
+                } else {
+                    format!("@{mail}")
+                };
+                card.replace("NAME", &name)
+                    .replace("MAIL", &mail)
+                    .replace("TEL", &tel)
+            };
+            let html = frame.replace("CARDS", &people.clone().map(fill).collect::<String>());
+            let wanted: Vec<_> = people.map(|values| values.concat()).collect();
+            assert_eq!(
+                records(&html),
+                wanted.join(" "),
+                "{count} of {card} in {frame}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_second_number_in_an_inner_block_opens_no_record() {
+    let html = "<div><h3>A</h3>1<div>11</div>@a</div><div><h3>B</h3>2<div>22</div>@b</div>";
+    assert_eq!(records(html), "Aa1 Bb2");
 }
 
 #[test]
@@ -86,7 +147,7 @@ fn values_from_the_source_are_decoded() {
         r#"<a href="mailto:o&#39;dell&#64;example.edu?a=1&amp;b&copy=2">"#,
     );
     assert_eq!(
-        contacts().extract(&document(&page)).values()[0].text(),
+        contacts().extract(&Document::from_page(&page)).values()[0].text(),
         "o'dell@example.edu?a=1&b&copy=2"
     );
 }
@@ -102,7 +163,10 @@ fn a_host_and_its_subdomains_get_their_own_pattern() {
         (Some("badexample.edu"), "a"),
     ] {
         assert_eq!(
-            wrapper.extract(&Document::new("a b").host(host)).records()[0].get("x"),
+            wrapper
+                .extract(&Document::from_text("a b").host(host))
+                .records()[0]
+                .get("x"),
             Some(value)
         );
     }
@@ -116,7 +180,7 @@ proptest! {
         text in "([AB12é \n]|mailto:x\"){0,30}",
         ends in prop::collection::vec([0..60_usize, 0..60, 0..60, 0..60], 0..12),
     ) {
-        let plain = Document::new(&text).source(&text);
+        let plain = Document::from_text(&text).source(&text);
         let blocks = ends.iter().map(|&[a, b, c, d]| Block::new(a..b, c..d).kind(["p", "#line"][a % 2]));
         let found = contacts().extract(&plain.clone().blocks(blocks));
         let without_blocks = contacts().extract(&plain);

@@ -50,7 +50,8 @@ fn the_first_format_opens() {
         "/../../fixtures/formats/wrapper-v1.json"
     );
     let wrapper = Wrapper::load(path).unwrap();
-    let found = wrapper.extract(&regex_compose::Document::new("Tel: 555-0123").host("example.org"));
+    let found =
+        wrapper.extract(&regex_compose::Document::from_text("Tel: 555-0123").host("example.org"));
     assert_eq!(found.records()[0].get("phone"), Some("555-0123"));
     assert_eq!(
         wrapper.fields()[0].training().unwrap().mistakes().count(),
@@ -61,7 +62,12 @@ fn the_first_format_opens() {
 #[test]
 fn bad_files_name_the_cause() {
     for (old, new, cause) in [
-        ("\"version\": 1", "\"version\": 2", "newer release"),
+        (
+            "\"version\": 1",
+            "\"version\": 2",
+            "the `page-wrapper` crate opens",
+        ),
+        ("\"version\": 1", "\"version\": 3", "newer release"),
         ("-wrapper", "-model", "not a wrapper"),
         ("mailto:(", "mailto:((", "line 3"),
         (r"\\w", r"\w", "doubles each backslash"),

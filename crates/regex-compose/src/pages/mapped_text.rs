@@ -8,7 +8,7 @@ use crate::{Document, View};
 /// How far from a value the ends of its line are looked for.
 const MAX_LINE_BYTES: usize = 2000;
 
-pub(super) struct Sheet {
+pub(super) struct MappedText {
     pub view: View,
     pub text: String,
     /// For each byte of the text, its character's bytes in the source. Empty where unknown.
@@ -19,7 +19,7 @@ fn narrow(range: &Range<usize>) -> [u32; 2] {
     [range.start, range.end].map(|offset| u32::try_from(offset).unwrap_or(u32::MAX))
 }
 
-impl Sheet {
+impl MappedText {
     /// The visible text, lined up with the source. The blocks keep the two from drifting apart.
     pub fn visible(document: &Document<'_>, markup: &Markup<'_>) -> Self {
         let text = document.text;
@@ -59,7 +59,7 @@ impl Sheet {
 
     /// The source with its entities decoded, and each tag and each run of text on a line.
     pub fn source(markup: &Markup<'_>) -> Self {
-        let mut sheet = Self {
+        let mut mapped = Self {
             view: View::Html,
             text: String::new(),
             origins: Vec::new(),
@@ -68,14 +68,14 @@ impl Sheet {
             let end = piece.end;
             for (character, origin) in markup.characters(piece) {
                 if !character.is_whitespace() {
-                    sheet.push(character, &origin);
-                } else if !sheet.text.ends_with([' ', '\n']) {
-                    sheet.push(' ', &origin);
+                    mapped.push(character, &origin);
+                } else if !mapped.text.ends_with([' ', '\n']) {
+                    mapped.push(' ', &origin);
                 }
             }
-            sheet.push('\n', &(end..end));
+            mapped.push('\n', &(end..end));
         }
-        sheet
+        mapped
     }
 
     fn push(&mut self, character: char, origin: &Range<usize>) {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
+    mapped_text::MappedText,
     markup::{self, Markup},
-    sheet::Sheet,
 };
 use crate::{Document, View, document::hash, tree::Tree};
 
@@ -12,11 +12,11 @@ use crate::{Document, View, document::hash, tree::Tree};
 pub(super) struct Layout<'a> {
     pub markup: Markup<'a>,
     pub tree: Tree,
-    visible: Sheet,
-    source: Sheet,
+    visible: MappedText,
+    source: MappedText,
 }
 
-/// The ways in which the surroundings of two spots are compared.
+/// The ways in which the surroundings of two locations are compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Clue {
     /// The kinds of the blocks around it.
@@ -48,8 +48,8 @@ impl Clue {
 }
 
 #[derive(Clone)]
-pub(super) struct Spot {
-    /// Its bytes in its sheet, and those of its line.
+pub(super) struct Location {
+    /// Its bytes in its text, and those of its line.
     pub span: Range<usize>,
     pub line: Range<usize>,
     pub source: Range<usize>,
@@ -61,14 +61,14 @@ pub(super) struct Spot {
     clues: [u64; Clue::ALL.len()],
 }
 
-impl Spot {
+impl Location {
     pub fn clue(&self, clue: Clue) -> u64 {
         self.clues[clue as usize]
     }
 
     /// The mark and the spaces that part it from the rest of its line, or nothing at the line's start.
-    pub fn opening<'s>(&self, sheet: &'s Sheet) -> &'s str {
-        let before = &sheet.text[self.line.start..self.span.start];
+    pub fn opening<'s>(&self, mapped: &'s MappedText) -> &'s str {
+        let before = &mapped.text[self.line.start..self.span.start];
         let trimmed = before.trim_end();
         let mark = trimmed
             .strip_suffix(|c: char| !c.is_alphanumeric())
@@ -77,8 +77,8 @@ impl Spot {
     }
 
     /// The same on its other side.
-    pub fn closing<'s>(&self, sheet: &'s Sheet) -> &'s str {
-        let after = &sheet.text[self.span.end..self.line.end];
+    pub fn closing<'s>(&self, mapped: &'s MappedText) -> &'s str {
+        let after = &mapped.text[self.span.end..self.line.end];
         let trimmed = after.trim_start();
         let mark = trimmed
             .strip_prefix(|c: char| !c.is_alphanumeric())
@@ -92,47 +92,49 @@ impl<'a> Layout<'a> {
         let markup = Markup::new(document.source.unwrap_or_default());
         Self {
             tree: Tree::new(document),
-            visible: Sheet::visible(document, &markup),
-            source: Sheet::source(&markup),
+            visible: MappedText::visible(document, &markup),
+            source: MappedText::source(&markup),
             markup,
         }
     }
 
-    pub fn sheet(&self, view: View) -> &Sheet {
+    pub fn mapped(&self, view: View) -> &MappedText {
         match view {
             View::Text => &self.visible,
             View::Html => &self.source,
         }
     }
 
-    pub fn node(&self, sheet: &Sheet, span: &Range<usize>) -> usize {
-        match sheet.view {
+    pub fn node(&self, mapped: &MappedText, span: &Range<usize>) -> usize {
+        match mapped.view {
             View::Text => self.tree.locate(View::Text, span).0,
-            View::Html => self.tree.locate(View::Html, &sheet.origin(span)).0,
+            View::Html => self.tree.locate(View::Html, &mapped.origin(span)).0,
         }
     }
 
-    pub fn spot(&self, sheet: &Sheet, span: Range<usize>) -> Spot {
+    pub fn location(&self, mapped: &MappedText, span: Range<usize>) -> Location {
         let (line, source, node) = (
-            sheet.line(&span),
-            sheet.origin(&span),
-            self.node(sheet, &span),
+            mapped.line(&span),
+            mapped.origin(&span),
+            self.node(mapped, &span),
         );
         let own_tag = self.markup.tag_at(source.start);
-        let gap = match sheet.view {
-            View::Text => sheet.source_before(span.start),
+        let gap = match mapped.view {
+            View::Text => mapped.source_before(span.start),
             View::Html if span.start == line.start => 0..source.start,
             View::Html => 0..0,
         };
         let mut tags = own_tag.into_iter().chain(self.markup.tags_back(gap));
         let (tag, outer_tag) = (tags.next(), tags.next());
 
-        let near = |offset: usize| sheet.text.ceil_char_boundary(offset.saturating_sub(200));
-        let before = &sheet.text[near(span.start)..span.start];
+        let near = |offset: usize| mapped.text.ceil_char_boundary(offset.saturating_sub(200));
+        let before = &mapped.text[near(span.start)..span.start];
         let up_to_word = before.trim_end_matches(|c: char| !c.is_alphanumeric());
         let word = &up_to_word[up_to_word.trim_end_matches(char::is_alphabetic).len()..];
-        let above = sheet.text[near(line.start)..line.start].rsplit('\n').nth(1);
-        let below = sheet.text[line.end..sheet.text.floor_char_boundary(line.end + 200)]
+        let above = mapped.text[near(line.start)..line.start]
+            .rsplit('\n')
+            .nth(1);
+        let below = mapped.text[line.end..mapped.text.floor_char_boundary(line.end + 200)]
             .split('\n')
             .nth(1);
         let sort = |line: &str| {
@@ -155,7 +157,7 @@ impl<'a> Layout<'a> {
             Clue::Below => hash(below.map(sort)),
         });
         let is_labelled = !word.is_empty() && before[up_to_word.len()..].contains(':');
-        Spot {
+        Location {
             span,
             line,
             source,

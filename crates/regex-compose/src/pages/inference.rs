@@ -1,4 +1,4 @@
-//! Spreads a few copied values over a page: decides which candidates are values too.
+//! Infers from a few copied values which other candidates on their page are values too.
 //!
 //! Candidates whose surroundings equal the copied values' are values. The others are judged in
 //! groups that differ in the same way. A group that mostly fills holes in the records (names that
@@ -8,8 +8,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
+    location::{Clue, Layout, Location},
     shape::Shape,
-    spot::{Clue, Layout, Spot},
 };
 use crate::View;
 
@@ -23,10 +23,10 @@ pub(super) struct Column<'a> {
     pub field: usize,
     pub view: View,
     pub shape: &'a Shape,
-    pub copied: Vec<Spot>,
-    pub candidates: Vec<Spot>,
+    pub copied: Vec<Location>,
+    pub candidates: Vec<Location>,
     /// Further occurrences of the copied values.
-    pub repeats: Vec<Spot>,
+    pub repeats: Vec<Location>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,12 +65,12 @@ struct Sequence<'a> {
 #[derive(Clone, Copy)]
 struct Entry<'a> {
     column: usize,
-    spot: &'a Spot,
+    location: &'a Location,
     is_copied: bool,
 }
 
 /// The status of each candidate of each column.
-pub(super) fn spread(layout: &Layout<'_>, columns: &[Column<'_>]) -> Vec<Vec<Status>> {
+pub(super) fn infer_values(layout: &Layout<'_>, columns: &[Column<'_>]) -> Vec<Vec<Status>> {
     // Neighbouring lines vary with missing values, so they are clues only where nothing else serves.
     let mut extra_clues = vec![0; columns.len()];
     loop {
@@ -80,9 +80,9 @@ pub(super) fn spread(layout: &Layout<'_>, columns: &[Column<'_>]) -> Vec<Vec<Sta
             values: BTreeMap::new(),
         };
         let statuses = sequence.fill(&extra_clues);
-        let muddled = (0..columns.len())
-            .find(|&column| extra_clues[column] < 2 && sequence.is_muddled(column));
-        match muddled {
+        let ambiguous = (0..columns.len())
+            .find(|&column| extra_clues[column] < 2 && sequence.is_ambiguous(column));
+        match ambiguous {
             Some(column) => extra_clues[column] += 1,
             None => return statuses,
         }
@@ -93,14 +93,15 @@ impl Column<'_> {
     /// The clues on which the copied values agree well enough, with the readings that they show.
     fn clues(&self, layout: &Layout<'_>, extra: usize) -> Vec<(Clue, BTreeSet<u64>)> {
         let nodes = &layout.tree.nodes;
-        let in_row = |spot: &Spot| nodes[nodes[spot.node].parent].children.len() <= MAX_COLUMNS;
+        let in_row =
+            |location: &Location| nodes[nodes[location.node].parent].children.len() <= MAX_COLUMNS;
         let count = self.copied.len();
         let readings = Clue::ALL.map(|clue| {
             (
                 clue,
                 self.copied
                     .iter()
-                    .map(|spot| spot.clue(clue))
+                    .map(|location| location.clue(clue))
                     .collect::<BTreeSet<_>>(),
             )
         });
@@ -110,7 +111,7 @@ impl Column<'_> {
                 readings.len() == 1 || (readings.len() < count && self.copied.iter().all(in_row))
             }
             Clue::Label => {
-                self.copied.iter().all(|spot| spot.is_labelled)
+                self.copied.iter().all(|location| location.is_labelled)
                     || (count > 1 && readings.len() == 1)
             }
             Clue::Above => extra > 0,
@@ -123,18 +124,20 @@ impl Column<'_> {
     /// The candidates' indices, by how they differ from the copied values.
     fn groups(&self, layout: &Layout<'_>, extra_clues: usize) -> BTreeMap<Difference, Vec<usize>> {
         let clues = self.clues(layout, extra_clues);
-        let text = &layout.sheet(self.view).text;
+        let text = &layout.mapped(self.view).text;
         let mut groups: BTreeMap<Difference, Vec<usize>> = BTreeMap::new();
-        for (index, spot) in self.candidates.iter().enumerate() {
-            let look = !self.shape.has_usual_look(&text[spot.span.clone()]);
+        for (index, location) in self.candidates.iter().enumerate() {
+            let look = !self.shape.has_usual_look(&text[location.span.clone()]);
             let mut difference = Difference {
                 look,
                 ..Difference::default()
             };
             for (clue, readings) in &clues {
-                difference.clues[*clue as usize] = !readings.contains(&spot.clue(*clue));
+                difference.clues[*clue as usize] = !readings.contains(&location.clue(*clue));
             }
-            difference.slot = difference.has(Clue::Slot).then(|| spot.clue(Clue::Slot));
+            difference.slot = difference
+                .has(Clue::Slot)
+                .then(|| location.clue(Clue::Slot));
             groups.entry(difference).or_default().push(index);
         }
         groups
@@ -142,23 +145,24 @@ impl Column<'_> {
 
     /// Whether the copied values are words in running text, which nothing sets apart.
     fn is_prose(&self, layout: &Layout<'_>) -> bool {
-        let sheet = layout.sheet(self.view);
-        let is_adrift = |spot: &Spot| !spot.follows_tag && spot.opening(sheet) == " ";
+        let mapped = layout.mapped(self.view);
+        let is_in_sentence =
+            |location: &Location| !location.follows_tag && location.opening(mapped) == " ";
         let is_labelled = self
             .clues(layout, 0)
             .iter()
             .any(|(clue, _)| *clue == Clue::Label);
-        !self.shape.is_telling() && !is_labelled && self.copied.iter().any(is_adrift)
+        !self.shape.is_distinctive() && !is_labelled && self.copied.iter().any(is_in_sentence)
     }
 }
 
 impl<'a> Sequence<'a> {
-    fn insert(&mut self, column: usize, spot: &'a Spot, is_copied: bool) {
+    fn insert(&mut self, column: usize, location: &'a Location, is_copied: bool) {
         self.values.insert(
-            (spot.source.start, column),
+            (location.source.start, column),
             Entry {
                 column,
-                spot,
+                location,
                 is_copied,
             },
         );
@@ -175,7 +179,7 @@ impl<'a> Sequence<'a> {
             column
                 .copied
                 .iter()
-                .for_each(|spot| self.insert(index, spot, true));
+                .for_each(|location| self.insert(index, location, true));
             if !column.is_prose(self.layout) {
                 let groups = column.groups(self.layout, extra_clues[index]).into_iter();
                 pending.extend(groups.map(|(difference, members)| (index, difference, members)));
@@ -185,25 +189,25 @@ impl<'a> Sequence<'a> {
         pending.sort_by_key(|(column, difference, members)| {
             (
                 difference.size() > 0,
-                !columns[*column].shape.is_telling(),
+                !columns[*column].shape.is_distinctive(),
                 difference.size(),
                 std::cmp::Reverse(members.len()),
             )
         });
         for _ in 0..2 {
             pending.retain(|(column, difference, members)| {
-                let spots: Vec<&Spot> = members
+                let locations: Vec<&Location> = members
                     .iter()
                     .map(|&member| &columns[*column].candidates[member])
                     .collect();
-                let status = self.judge(*column, difference, &spots);
+                let status = self.judge(*column, difference, &locations);
                 members
                     .iter()
                     .for_each(|&member| statuses[*column][member] = status);
                 if status == Status::Value {
-                    spots
+                    locations
                         .into_iter()
-                        .for_each(|spot| self.insert(*column, spot, false));
+                        .for_each(|location| self.insert(*column, location, false));
                 }
                 status != Status::Value
             });
@@ -211,9 +215,9 @@ impl<'a> Sequence<'a> {
         statuses
     }
 
-    /// The values before a spot and those after it, nearest first.
-    fn around(&self, column: usize, spot: &Spot) -> [Vec<Entry<'a>>; 2] {
-        let (key, reach) = ((spot.source.start, column), self.columns.len() + 1);
+    /// The values before a location and those after it, nearest first.
+    fn around(&self, column: usize, location: &Location) -> [Vec<Entry<'a>>; 2] {
+        let (key, reach) = ((location.source.start, column), self.columns.len() + 1);
         let before = self.values.range(..key).rev();
         let after = self.values.range((key.0, key.1 + 1)..);
         [
@@ -222,9 +226,14 @@ impl<'a> Sequence<'a> {
         ]
     }
 
-    /// The value of its own field with which a spot would share a record.
-    fn rival(&self, column: usize, spot: &Spot, has_other_label: bool) -> Option<Entry<'a>> {
-        let sides = self.around(column, spot);
+    /// The value of its own field with which a location would share a record.
+    fn rival(
+        &self,
+        column: usize,
+        location: &Location,
+        has_other_label: bool,
+    ) -> Option<Entry<'a>> {
+        let sides = self.around(column, location);
         let mut neighbours = sides
             .iter()
             .filter_map(|side| side.first())
@@ -235,33 +244,33 @@ impl<'a> Sequence<'a> {
         // With no other field to part them, two values share a record if they share a smaller
         // block than values usually do.
         let tree = &self.layout.tree;
-        let shared = |a: &Spot, b: &Spot| tree.nodes[tree.common(a.node, b.node)].depth;
+        let shared = |a: &Location, b: &Location| tree.nodes[tree.common(a.node, b.node)].depth;
         let usual = |entry: &Entry<'_>| {
-            self.around(column, entry.spot)
+            self.around(column, entry.location)
                 .iter()
                 .filter_map(|side| side.first())
-                .map(|next| shared(entry.spot, next.spot))
+                .map(|next| shared(entry.location, next.location))
                 .max()
         };
         let is_next_line = |entry: &Entry<'_>| {
-            let text = &self.layout.sheet(self.columns[column].view).text;
+            let text = &self.layout.mapped(self.columns[column].view).text;
             let between = text
-                .get(entry.spot.line.end..spot.line.start)
+                .get(entry.location.line.end..location.line.start)
                 .unwrap_or_default();
-            entry.spot.span.start < spot.span.start && between.len() < 20
+            entry.location.span.start < location.span.start && between.len() < 20
         };
         neighbours
             .find(|entry| {
-                usual(entry).is_some_and(|usual| shared(spot, entry.spot) > usual)
+                usual(entry).is_some_and(|usual| shared(location, entry.location) > usual)
                     || (has_other_label && is_next_line(entry))
             })
             .copied()
     }
 
-    /// Whether some other field comes both before and after the spot with no value of its own
+    /// Whether some other field comes both before and after the location with no value of its own
     /// field between, so that a record there lacks one.
-    fn fills_hole(&self, column: usize, spot: &Spot) -> bool {
-        let [before, after] = self.around(column, spot).map(|side| {
+    fn fills_hole(&self, column: usize, location: &Location) -> bool {
+        let [before, after] = self.around(column, location).map(|side| {
             side.iter()
                 .map(|entry| entry.column)
                 .take_while(|&other| other != column)
@@ -270,27 +279,28 @@ impl<'a> Sequence<'a> {
         before.iter().any(|other| after.contains(other))
     }
 
-    fn judge(&self, column: usize, difference: &Difference, spots: &[&Spot]) -> Status {
+    fn judge(&self, column: usize, difference: &Difference, locations: &[&Location]) -> Status {
         if difference.size() == 0 {
             return Status::Value;
         }
         let Column { shape, copied, .. } = &self.columns[column];
         let has_other_label =
-            difference.has(Clue::Label) && copied.iter().all(|spot| spot.is_labelled);
-        let rivals: Vec<_> = spots
+            difference.has(Clue::Label) && copied.iter().all(|location| location.is_labelled);
+        let rivals: Vec<_> = locations
             .iter()
-            .filter_map(|spot| self.rival(column, spot, has_other_label))
+            .filter_map(|location| self.rival(column, location, has_other_label))
             .collect();
-        let crowds = 2 * rivals.len() > spots.len();
+        let crowds = 2 * rivals.len() > locations.len();
         // The user saw these beside the values that they copied, and passed them over.
         let passed_over = rivals.iter().filter(|rival| rival.is_copied).count();
-        let was_passed_over =
-            passed_over >= 2 && 2 * passed_over >= copied.len() && (crowds || !shape.is_telling());
+        let was_passed_over = passed_over >= 2
+            && 2 * passed_over >= copied.len()
+            && (crowds || !shape.is_distinctive());
         let is_elsewhere = difference.slot.is_some();
-        let is_stray = is_elsewhere && spots.len() < MIN_GROUP;
+        let is_stray = is_elsewhere && locations.len() < MIN_GROUP;
 
-        if shape.is_telling() {
-            let is_other_thing = has_other_label || (spots.len() >= MIN_GROUP && !is_elsewhere);
+        if shape.is_distinctive() {
+            let is_other_thing = has_other_label || (locations.len() >= MIN_GROUP && !is_elsewhere);
             return match () {
                 () if was_passed_over || (crowds && is_other_thing) => Status::Refused,
                 () if crowds || is_stray || has_other_label => Status::Unknown,
@@ -298,9 +308,9 @@ impl<'a> Sequence<'a> {
                 () => Status::Value,
             };
         }
-        let holes = spots
+        let holes = locations
             .iter()
-            .filter(|spot| self.fills_hole(column, spot))
+            .filter(|location| self.fills_hole(column, location))
             .count();
         let is_alone = self.columns.len() == 1;
         let is_same_sort = !is_elsewhere
@@ -309,10 +319,10 @@ impl<'a> Sequence<'a> {
             && !difference.has(Clue::Attributes);
         match () {
             () if was_passed_over => Status::Refused,
-            () if 2 * holes > spots.len() && !is_stray => Status::Value,
-            () if 2 * holes > spots.len() => Status::Unknown,
+            () if 2 * holes > locations.len() && !is_stray => Status::Value,
+            () if 2 * holes > locations.len() => Status::Unknown,
             () if crowds && is_alone => Status::Refused,
-            () if crowds && difference.has(Clue::Position) && spots.len() >= MIN_GROUP => {
+            () if crowds && difference.has(Clue::Position) && locations.len() >= MIN_GROUP => {
                 Status::Refused
             }
             () if is_same_sort || (!crowds && !is_elsewhere) => Status::Unknown,
@@ -322,10 +332,10 @@ impl<'a> Sequence<'a> {
 
     /// Whether most copied values ended up beside another value of their field, so that the clues
     /// fail to tell the field from some other line of a record.
-    fn is_muddled(&self, column: usize) -> bool {
+    fn is_ambiguous(&self, column: usize) -> bool {
         let copied = &self.columns[column].copied;
-        let crowded = copied.iter().filter(|spot| {
-            self.rival(column, spot, false)
+        let crowded = copied.iter().filter(|location| {
+            self.rival(column, location, false)
                 .is_some_and(|rival| !rival.is_copied)
         });
         self.columns.len() > 1 && 2 * crowded.count() > copied.len()
