@@ -52,8 +52,11 @@ mod topic;
 mod units;
 
 pub use error::Error;
-pub use focused_crawler::Target;
+pub use focused_crawler::{self, Target, Url};
+#[cfg(feature = "classifier")]
+pub use ga_classifier;
 pub use network::{Network, Place, UniformNetwork};
+pub use page_features;
 pub use sim::{
     Assumptions, Comparison, Curve, Direct, Fleet, LinksOf, Measure, Outcome, Simulation, Way,
 };

@@ -47,6 +47,12 @@ pub trait Network: Sync {
         self.origin_rate()
     }
 
+    /// Whether all transfers to and from this site share its [`site_rate`](Self::site_rate)
+    /// equally, as on one link. By default each has that rate to itself.
+    fn shares_site_link(&self, _site: usize) -> bool {
+        false
+    }
+
     /// The chance that an agent is lost on this hop.
     fn loss(&self, _from: Place, _to: Place) -> Share {
         Share::default()
@@ -54,12 +60,25 @@ pub trait Network: Sync {
 }
 
 /// A network in which all places are equally far apart.
+///
+/// ```
+/// use agent_sim::sites::Generated;
+/// use agent_sim::{Simulation, UniformNetwork, Way};
+///
+/// let sites = Generated::builder().count(2).pages(50).build()?;
+/// let time = |network| Ok::<_, agent_sim::Error>(Simulation::new().run(Way::Direct, &sites, &network)?.costs().execution);
+/// let slow_sites = UniformNetwork::new().with_site_rate("1 Mbit/s".parse()?);
+/// // The four requests that a crawler makes to a site at once now compete.
+/// assert!(time(slow_sites.clone().with_shared_site_link(true))? > time(slow_sites)?);
+/// # Ok::<(), agent_sim::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[must_use]
 pub struct UniformNetwork {
     rate: Rate,
     site_rate: Rate,
+    shared_site_link: bool,
     #[serde(deserialize_with = "units::time")]
     latency: Duration,
     loss: Share,
@@ -70,6 +89,7 @@ impl Default for UniformNetwork {
         Self {
             rate: Rate::megabits(100),
             site_rate: Rate::megabits(100),
+            shared_site_link: false,
             latency: Duration::from_millis(40),
             loss: Share::default(),
         }
@@ -90,6 +110,14 @@ impl UniformNetwork {
     /// The most that one transfer to or from a site can reach.
     pub fn with_site_rate(self, site_rate: Rate) -> Self {
         Self { site_rate, ..self }
+    }
+
+    /// Whether all transfers to and from a site share its rate, as on one link.
+    pub fn with_shared_site_link(self, shared_site_link: bool) -> Self {
+        Self {
+            shared_site_link,
+            ..self
+        }
     }
 
     /// The time that one byte takes, one way.
@@ -114,6 +142,10 @@ impl Network for UniformNetwork {
 
     fn site_rate(&self, _: usize) -> Rate {
         self.site_rate
+    }
+
+    fn shares_site_link(&self, _: usize) -> bool {
+        self.shared_site_link
     }
 
     fn loss(&self, _: Place, _: Place) -> Share {

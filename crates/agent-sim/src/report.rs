@@ -10,8 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::LinksOf;
 
-/// How many URLs a crawl sends at once. A killed crawl asks for no more than this again.
-pub const BATCH: usize = 32;
 /// All that a crawl needs of the headers of a page that stays where it is.
 const STEERING_HEADERS: [&str; 3] = ["content-type", "location", "retry-after"];
 

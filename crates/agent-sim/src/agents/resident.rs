@@ -30,7 +30,7 @@ impl RemoteResident {
         }
     }
 
-    /// Its site.
+    /// The number of the site that it lives at.
     pub fn site(&self) -> usize {
         self.site
     }

@@ -1,7 +1,10 @@
-//! The event loop, and the machines and the link that jobs wait for.
+//! The event loop, and the machines and the links that jobs wait for.
 
 use std::cmp::{Ordering, Reverse};
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+
+use super::site_links::SiteLinks;
+use crate::Place;
 
 /// What a step is part of. When stages may not overlap, the earliest that has work goes first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,8 +36,12 @@ pub enum Work {
     AtOrigin(f64),
     /// A site's machine, first come, first served.
     AtSite(usize, f64),
-    /// An equal share of the origin's link, but no less time than the far end needs.
-    Link { bytes: f64, at_least: f64 },
+    /// An equal share of the link at each end that has one, and no less time than `at_least`.
+    Link {
+        bytes: f64,
+        at_least: f64,
+        ends: [Place; 2],
+    },
 }
 
 pub type Step = (Stage, Work);
@@ -45,6 +52,8 @@ struct Job<E> {
     steps: Vec<Step>,
     event: E,
     not_before: f64,
+    /// The ticket of its latest transfer.
+    transfer: Option<u64>,
 }
 
 /// An entry of a heap that gives the earliest first, and of equals the oldest.
@@ -92,6 +101,9 @@ pub struct Clock<E> {
     /// When each core is free. The bits of floats that are not negative sort as the floats do.
     cores: BinaryHeap<Reverse<u64>>,
     sites_free_at: Vec<f64>,
+    site_links: SiteLinks,
+    /// Jobs whose transfer waits for nothing but a site's link, by its ticket.
+    on_site_links: HashMap<u64, Box<Job<E>>>,
     overlaps: bool,
     held: BTreeMap<Stage, Vec<Job<E>>>,
     transmitting: usize,
@@ -109,11 +121,17 @@ impl<E> Clock<E> {
             rate,
             cores: vec![Reverse(0); cores].into(),
             sites_free_at: vec![0.0; sites],
+            site_links: SiteLinks::default(),
+            on_site_links: HashMap::new(),
             overlaps,
             held: BTreeMap::new(),
             transmitting: 0,
             transmission: 0.0,
         }
+    }
+
+    pub fn with_site_links(self, site_links: SiteLinks) -> Self {
+        Self { site_links, ..self }
     }
 
     pub fn now(&self) -> f64 {
@@ -132,6 +150,7 @@ impl<E> Clock<E> {
             steps,
             event,
             not_before: 0.0,
+            transfer: None,
         }));
     }
 
@@ -143,12 +162,34 @@ impl<E> Clock<E> {
             };
             let timer_at = self.timers.peek().map(|due| due.at);
             let transfer_at = self.transfers.peek().map(through);
-            if let Some(at) = transfer_at.filter(|&at| timer_at.is_none_or(|timer| at < timer)) {
+            let is_first = |&at: &f64| {
+                timer_at
+                    .into_iter()
+                    .chain(transfer_at)
+                    .all(|other| at <= other)
+            };
+            if let Some(at) = self.site_links.next_end().filter(is_first) {
+                self.advance(at);
+                let ticket = self.site_links.end_next();
+                if let Some(job) = ticket.and_then(|ticket| self.on_site_links.remove(&ticket)) {
+                    self.wake_at(at, job);
+                }
+            } else if let Some(at) =
+                transfer_at.filter(|&at| timer_at.is_none_or(|timer| at < timer))
+            {
                 self.advance(at);
                 let job = self.transfers.pop()?.job;
                 self.wake_at(job.not_before.max(at), job);
             } else if let Some(Due { at, mut job, .. }) = self.timers.pop() {
                 self.advance(at);
+                if let Some(ticket) = job
+                    .transfer
+                    .take()
+                    .filter(|&ticket| self.site_links.carries(ticket))
+                {
+                    self.on_site_links.insert(ticket, job);
+                    continue;
+                }
                 let ended = job.steps.pop();
                 self.transmitting -=
                     usize::from(ended.is_some_and(|(stage, _)| stage.is_transmission()));
@@ -203,9 +244,22 @@ impl<E> Clock<E> {
                 self.sites_free_at[site] = self.sites_free_at[site].max(self.now) + seconds;
                 self.sites_free_at[site]
             }
-            Work::Link { bytes, at_least } => {
+            Work::Link {
+                bytes,
+                at_least,
+                ends,
+            } => {
                 job.not_before = self.now + at_least;
                 self.tickets += 1;
+                job.transfer = Some(self.tickets);
+                for end in ends {
+                    if let Place::Site(site) = end {
+                        self.site_links.start(self.now, site, bytes, self.tickets);
+                    }
+                }
+                if !ends.contains(&Place::Origin) {
+                    return self.wake_at(job.not_before, job);
+                }
                 return self.transfers.push(Due {
                     at: self.served + bytes,
                     ticket: self.tickets,
@@ -235,11 +289,16 @@ mod tests {
     }
 
     fn transfer(bytes: f64) -> Step {
+        between([Place::Site(0), Place::Origin], bytes)
+    }
+
+    fn between(ends: [Place; 2], bytes: f64) -> Step {
         (
             Stage::Transfer,
             Work::Link {
                 bytes,
                 at_least: 0.0,
+                ends,
             },
         )
     }
@@ -256,6 +315,17 @@ mod tests {
     }
 
     #[test]
+    fn transfers_of_one_site_share_its_link() {
+        let links = SiteLinks::new(vec![Some(100.0), Some(10.0), None]);
+        let mut clock = Clock::new(1e6, 1, 3, true).with_site_links(links);
+        clock.start(vec![transfer(300.0)], 'a');
+        let to_slow_site = between([Place::Site(0), Place::Site(1)], 50.0);
+        clock.start(vec![(Stage::Waiting, Work::Pause(1.0)), to_slow_site], 'b');
+        clock.start(vec![between([Place::Site(2), Place::Site(1)], 5.0)], 'c');
+        assert_eq!(ends(clock), [('c', 0.5), ('a', 3.5), ('b', 6.0)]);
+    }
+
+    #[test]
     fn a_slow_far_end_holds_a_transfer_back() {
         let mut clock = Clock::new(100.0, 1, 0, true);
         clock.start(
@@ -264,6 +334,7 @@ mod tests {
                 Work::Link {
                     bytes: 100.0,
                     at_least: 4.0,
+                    ends: [Place::Site(0), Place::Origin],
                 },
             )],
             'a',

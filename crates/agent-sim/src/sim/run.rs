@@ -1,4 +1,4 @@
-//! One simulated crawl: its state, its event loop, and the pages that it fetches directly.
+//! One simulated crawl: its state, and the pages that it fetches directly.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -8,10 +8,10 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::clock::{Clock, Stage, Step, Work};
-use super::trips::{Trip, TripEvent};
+use super::site_links::SiteLinks;
+use super::trip::{Trip, TripEvent};
 use super::{Access, Assumptions, Frontier, Outcome, Simulation, Way};
 use crate::agents::{Event, OriginResident, RemoteResident};
-use crate::units::duration;
 use crate::{Bytes, Network, Place, Sites};
 
 /// A GET with its headers.
@@ -40,7 +40,7 @@ pub struct Run<'a> {
     pub trips: HashMap<usize, Trip>,
     pub outcome: Outcome,
     pub observer: Observer<'a>,
-    way: Way,
+    pub way: Way,
     idle_connections: usize,
 }
 
@@ -81,6 +81,10 @@ impl<'a> Run<'a> {
         } else {
             (sites.seeds(), direct.cores, direct.connections)
         };
+        let site_rates = (0..sites.site_count()).map(|site| {
+            let is_shared = !is_ideal && network.shares_site_link(site);
+            is_shared.then(|| network.site_rate(site).bytes_per_second())
+        });
         Self {
             settings,
             sites,
@@ -91,7 +95,8 @@ impl<'a> Run<'a> {
                 cores,
                 sites.site_count(),
                 !is_ideal,
-            ),
+            )
+            .with_site_links(SiteLinks::new(site_rates.collect())),
             random,
             origin: OriginResident::new(frontier, sites, seeds),
             residents: (0..sites.site_count()).map(RemoteResident::new).collect(),
@@ -103,48 +108,6 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Outcome {
-        if self.is_ideal && self.way == Way::Agents {
-            self.send_fixed_agents();
-        }
-        let mut last_work = 0.0;
-        loop {
-            let has_enough = self
-                .settings
-                .target
-                .is_some_and(|target| self.origin.has_met(target));
-            if self.is_ideal || !has_enough {
-                self.send_agents();
-                self.send_requests();
-            }
-            match self.clock.next_event() {
-                None => break,
-                Some(Happening::Rested(site)) => {
-                    self.origin.frontier.release(site, 1);
-                    continue;
-                }
-                Some(Happening::Fetched(site, pages)) => self.process(site, pages),
-                Some(Happening::Processed(pages)) => {
-                    self.outcome.fetched += pages.len() as u64;
-                    self.origin
-                        .take_in(self.sites, &pages, self.settings.links_of);
-                }
-                Some(Happening::Trip(trip, event)) => self.on_trip(trip, event),
-            }
-            last_work = self.clock.now();
-        }
-        let mut outcome = self.outcome;
-        outcome.costs.traffic = outcome.sent + outcome.received + outcome.between_sites;
-        outcome.costs.transmission = duration(self.clock.transmission());
-        outcome.costs.execution = duration(last_work);
-        (outcome.pages, outcome.relevant, outcome.links) = (
-            self.origin.visited(),
-            self.origin.relevant(),
-            self.origin.links(),
-        );
-        outcome
-    }
-
     /// The steps that move bytes from one place to another. It counts them as traffic.
     pub fn transfer(&mut self, from: Place, to: Place, size: Bytes) -> [Step; 2] {
         let time_at = |place| match place {
@@ -154,14 +117,15 @@ impl<'a> Run<'a> {
             _ => 0.0,
         };
         let at_least = time_at(from).max(time_at(to));
-        let over_link = Work::Link {
+        let work = Work::Link {
             bytes: size.get() as f64,
             at_least,
+            ends: [from, to],
         };
-        let (counter, work) = match (from, to) {
-            (Place::Origin, _) => (&mut self.outcome.sent, over_link),
-            (_, Place::Origin) => (&mut self.outcome.received, over_link),
-            _ => (&mut self.outcome.between_sites, Work::Pause(at_least)),
+        let counter = match (from, to) {
+            (Place::Origin, _) => &mut self.outcome.sent,
+            (_, Place::Origin) => &mut self.outcome.received,
+            _ => &mut self.outcome.between_sites,
         };
         *counter += size;
         let latency = if self.is_ideal {
@@ -180,7 +144,7 @@ impl<'a> Run<'a> {
         if self.is_ideal { Bytes::ZERO } else { size }
     }
 
-    fn send_requests(&mut self) {
+    pub fn send_requests(&mut self) {
         while self.idle_connections > 0
             && let Some(site) = self.origin.frontier.best_site(Access::Direct, |_| false)
         {
@@ -210,7 +174,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn process(&mut self, site: usize, pages: Vec<usize>) {
+    pub fn process(&mut self, site: usize, pages: Vec<usize>) {
         self.idle_connections += 1;
         let delay = self.settings.direct.delay;
         if delay.is_zero() || self.is_ideal {

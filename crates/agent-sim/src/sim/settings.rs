@@ -7,6 +7,8 @@ use serde::Deserialize;
 use crate::error::check_range;
 use crate::{Bytes, Error, Share, units};
 
+/// How many URLs a crawl sends at once. A killed crawl asks for no more than this again.
+pub const BATCH: usize = 32;
 const MAX_AGENTS: usize = 1_000_000;
 const MAX_AGENT_SIZE: Bytes = Bytes::new(1_000_000_000);
 
@@ -37,7 +39,7 @@ impl Default for Direct {
 }
 
 impl Direct {
-    /// The defaults.
+    /// 16 connections, 4 to a site, 2 cores, and no delay.
     pub fn new() -> Self {
         Self::default()
     }
@@ -78,6 +80,17 @@ impl Direct {
 }
 
 /// The agents. By default they behave as the live ones do: small requests, to one site at a time.
+///
+/// ```
+/// use agent_sim::{Fleet, Share, Simulation, UniformNetwork, Way, sites::Generated};
+///
+/// let sites = Generated::builder().count(5).pages(20).build()?;
+/// // Four heavy agents, and only some sites will run one. The other sites are fetched directly.
+/// let fleet = Fleet::new().count(4).size("20 kB".parse()?).coverage(Share::new(0.6)?);
+/// let outcome = Simulation::new().fleet(fleet).run(Way::Agents, &sites, &UniformNetwork::new())?;
+/// assert_eq!(outcome.fetched(), 40);
+/// # Ok::<(), agent_sim::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[must_use]
@@ -104,7 +117,7 @@ impl Default for Fleet {
             size: Bytes::new(300),
             knowledge: Bytes::ZERO,
             overhead: Duration::from_millis(1),
-            batch: crate::report::BATCH,
+            batch: BATCH,
             route: 1,
             per_site: 1,
             coverage: Share(1.0),
@@ -116,7 +129,7 @@ impl Default for Fleet {
 }
 
 impl Fleet {
-    /// The defaults.
+    /// 16 agents, each of which takes 32 URLs to one site.
     pub fn new() -> Self {
         Self::default()
     }

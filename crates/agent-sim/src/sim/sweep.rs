@@ -57,6 +57,16 @@ impl Comparison {
 }
 
 /// Comparisons at rising values of one setting: a count, bytes, or a share from 0 to 1.
+///
+/// ```
+/// use agent_sim::{Measure, Simulation, UniformNetwork, sites::Generated};
+///
+/// let sites = Generated::builder().count(5).pages(20).build()?;
+/// let curve = Simulation::new().sweep_agents(&[1, 4], &sites, &UniformNetwork::new())?;
+/// let (fastest_count, _) = curve.cheapest(Measure::Execution).unwrap();
+/// assert_eq!(*fastest_count, 4.0);
+/// # Ok::<(), agent_sim::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve(Vec<(f64, Comparison)>);
 

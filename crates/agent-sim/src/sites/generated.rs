@@ -163,6 +163,14 @@ impl Generator {
 /// The home pages are the first to be relevant. The other relevant pages come in sections, under
 /// hubs that need not be relevant. The leaves link to other pages: one link in ten leads to another
 /// site, and relevant pages prefer their kind. A link's weight is a noisy sign of what it leads to.
+///
+/// ```
+/// use agent_sim::{Sites, sites::Generated};
+///
+/// let sites = Generated::builder().count(3).pages(10).page_size("30 kB".parse()?).build()?;
+/// assert_eq!((sites.site_count(), sites.page_count()), (3, 30));
+/// # Ok::<(), agent_sim::Error>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Generated {
     settings: Generator,

@@ -7,7 +7,8 @@ use focused_crawler::visit::{Link, Visit};
 use focused_crawler::{Url, Verdict};
 
 use super::SitePage;
-use crate::report::{BATCH, Report, gzip, json};
+use crate::report::{Report, gzip, json};
+use crate::sim::BATCH;
 use crate::{Bytes, LinksOf};
 
 const STATUS_LINE: &str = "HTTP/1.1 200 OK\r\n\r\n";

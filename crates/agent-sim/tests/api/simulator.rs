@@ -315,6 +315,24 @@ fn the_link_policy_orders_the_queue() {
 }
 
 #[test]
+fn a_site_with_a_shared_link_sends_no_faster_than_its_rate() {
+    let sites = Generated::builder().count(1).pages(200).build().unwrap();
+    let rate: agent_sim::Rate = "1 Mbit/s".parse().unwrap();
+    let speed = |is_shared| {
+        let network = UniformNetwork::new()
+            .with_site_rate(rate)
+            .with_shared_site_link(is_shared);
+        let costs = Simulation::new()
+            .run(Way::Direct, &sites, &network)
+            .unwrap()
+            .costs();
+        (costs.traffic / rate).as_secs_f64() / costs.execution.as_secs_f64()
+    };
+    assert!((0.9..=1.0).contains(&speed(true)), "{}", speed(true));
+    assert!(speed(false) > 2.0);
+}
+
+#[test]
 fn a_delay_holds_for_each_site() {
     let simulation = Simulation::new().direct(Direct::new().delay(Duration::from_secs(1)));
     let outcome = simulation

@@ -1,5 +1,6 @@
 //! The live resident agent.
 
+mod activity;
 mod index;
 mod polite;
 mod resident;
@@ -15,6 +16,9 @@ use std::time::Duration;
 use focused_crawler::Url;
 use tokio::sync::oneshot;
 
+pub use activity::Activity;
+use activity::Observer;
+
 use super::{Site, Source, Token, failed_to};
 use crate::error::check_range;
 use crate::{Bytes, Error};
@@ -22,45 +26,20 @@ use crate::{Bytes, Error};
 /// The shortest token for an agent that other machines can reach.
 const MIN_EXPOSED_TOKEN: usize = 16;
 
-type Observer = Arc<dyn Fn(&Activity) + Send + Sync>;
-
-/// Something that an agent did. None holds a token.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Activity {
-    /// It was sent a topic.
-    #[non_exhaustive]
-    Topic {
-        /// What the topic is.
-        name: String,
-        /// How many pages its index holds already.
-        indexed: usize,
-    },
-    /// It answered a batch.
-    #[non_exhaustive]
-    Batch {
-        /// How many URLs it reported on.
-        urls: usize,
-        /// How many pages it parsed and judged.
-        computed: u64,
-        /// How many it found unchanged.
-        reused: u64,
-        /// The size of the compressed reply.
-        sent: Bytes,
-    },
-    /// It refused a request.
-    #[non_exhaustive]
-    Refused {
-        /// Who asked.
-        peer: SocketAddr,
-        /// Why.
-        reason: String,
-    },
-    /// It cannot keep an index on disk, and goes on with the one in memory.
-    IndexFailed(String),
-}
-
 /// A running agent, which serves one site on threads of its own. Dropping it stops it.
+///
+/// [The module](crate::live) shows a crawl through one.
+///
+/// ```
+/// use agent_sim::live::{Agent, Source};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let agent = Agent::builder("www.example.edu".parse()?, "a long secret".parse()?)
+///     .source(Source::folder(folder.path())?)
+///     .start()?;
+/// assert_eq!(agent.url().host_str(), Some("127.0.0.1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Agent {
     url: Url,
@@ -84,7 +63,7 @@ impl Agent {
         }
     }
 
-    /// Where it listens.
+    /// The address that it listens at, for a crawl to be given.
     pub fn url(&self) -> &Url {
         &self.url
     }

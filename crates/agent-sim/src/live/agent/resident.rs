@@ -10,9 +10,9 @@ use focused_crawler::{LocalVisitor, Relevance, Url, normalize};
 use tokio::time::Instant;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::activity::{Activity, Observer};
 use super::index::{Entry, Index};
 use super::polite::{Pace, PoliteSite, Rules};
-use super::{Activity, Observer};
 use crate::Topic;
 use crate::live::protocol::{Batch, FULL_REPLY_BYTES, File, Reply, Wanted};
 use crate::live::{Site, lock};

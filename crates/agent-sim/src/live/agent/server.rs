@@ -14,8 +14,8 @@ use hyper::{Method, Request, StatusCode};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::sync::Semaphore;
 
+use super::activity::{Activity, Observer};
 use super::resident::{Failure, Resident};
-use super::{Activity, Observer};
 use crate::live::protocol::{
     self, Batch, Hello, MAX_BATCH_BYTES, MAX_URLS, Refusal, TOPICS_PATH, TopicReceipt, VISITS_PATH,
 };

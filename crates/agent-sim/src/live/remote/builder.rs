@@ -8,8 +8,9 @@ use std::time::Duration;
 use focused_crawler::{HttpFetcher, LocalVisitor, Url};
 use futures_util::StreamExt;
 
-use super::client::{Client, Trouble};
-use super::{Contact, FailureObserver, RemoteVisitor, Shared, Usage};
+use super::Usage;
+use super::client::{AgentError, Client};
+use super::visitor::{Contact, FailureObserver, RemoteVisitor, Shared};
 use crate::live::names::is_plain_web_url;
 use crate::live::protocol::MAX_REPLY_BYTES;
 use crate::live::{Site, Token, failed_to};
@@ -31,8 +32,15 @@ pub struct RemoteVisitorBuilder {
     on_failure: FailureObserver,
 }
 
+impl RemoteVisitor {
+    /// Starts with the visitor to fall back on. Its extractor also reads the pages that come home.
+    pub fn builder(local: LocalVisitor) -> RemoteVisitorBuilder {
+        RemoteVisitorBuilder::new(local)
+    }
+}
+
 impl RemoteVisitorBuilder {
-    pub(super) fn new(local: LocalVisitor) -> Self {
+    fn new(local: LocalVisitor) -> Self {
         Self {
             local,
             agents: Vec::new(),
@@ -148,8 +156,8 @@ impl RemoteVisitorBuilder {
         };
         for (contact, greeting) in shared.contacts.iter().zip(greetings) {
             match greeting {
-                Err(Trouble::Mismatch(error)) => return Err(error),
-                Err(trouble) => shared.rest(contact, trouble),
+                Err(AgentError::Mismatch(error)) => return Err(error),
+                Err(problem) => shared.back_off(contact, problem),
                 Ok(()) => {}
             }
         }
@@ -161,7 +169,7 @@ impl RemoteVisitorBuilder {
 fn greet_all(
     contacts: &[Contact],
     fetcher: HttpFetcher,
-) -> Result<Vec<Result<(), Trouble>>, Error> {
+) -> Result<Vec<Result<(), AgentError>>, Error> {
     let greet = || {
         let greetings =
             futures_util::stream::iter(contacts).map(|contact| contact.client.greet(&fetcher));

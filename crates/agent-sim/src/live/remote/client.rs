@@ -17,7 +17,7 @@ const OTHER_HEADERS: usize = 160;
 const MAX_BUSY_WAITS: u32 = 5;
 const MAX_QUOTED_CHARS: usize = 300;
 
-pub enum Trouble {
+pub enum AgentError {
     /// The crawl and the agent were set up wrongly.
     Mismatch(Error),
     /// It may work later.
@@ -34,7 +34,7 @@ pub struct Client {
 
 impl Client {
     /// Checks that this is an agent of our version, for this site, and that it takes the token.
-    pub async fn greet(&self, fetcher: &HttpFetcher) -> Result<(), Trouble> {
+    pub async fn greet(&self, fetcher: &HttpFetcher) -> Result<(), AgentError> {
         let response = self
             .exchange(fetcher, Request::get(self.url.clone()))
             .await?;
@@ -55,7 +55,7 @@ impl Client {
         }
         if hello.site != self.site.as_str() {
             let (agent, wanted) = (self.url.to_string(), self.site.to_string());
-            return Err(Trouble::Mismatch(Error::WrongSite {
+            return Err(AgentError::Mismatch(Error::WrongSite {
                 agent,
                 serves: self.quote(&hello.site),
                 wanted,
@@ -70,7 +70,7 @@ impl Client {
         fetcher: &HttpFetcher,
         batch: &Batch,
         topic: Option<&Topic>,
-    ) -> Result<(Reply, u64), Trouble> {
+    ) -> Result<(Reply, u64), AgentError> {
         let request = self.post(VISITS_PATH, gzip([json(batch).as_slice()]));
         let mut response = self.exchange(fetcher, request.clone()).await?;
         if let Some(topic) = topic.filter(|_| response.status == 409) {
@@ -110,7 +110,11 @@ impl Client {
         Request::post(url, "application/json", gzipped).with_header("content-encoding", "gzip")
     }
 
-    async fn exchange(&self, fetcher: &HttpFetcher, request: Request) -> Result<Response, Trouble> {
+    async fn exchange(
+        &self,
+        fetcher: &HttpFetcher,
+        request: Request,
+    ) -> Result<Response, AgentError> {
         let request = request
             .with_purpose(Purpose::Resource)
             .with_reach(Reach::Anywhere);
@@ -133,7 +137,7 @@ impl Client {
                 {
                     continue;
                 }
-                Err(error) => return Err(Trouble::Down(error.to_string())),
+                Err(error) => return Err(AgentError::Down(error.to_string())),
             };
             {
                 let mut usage = lock(&self.usage);
@@ -148,23 +152,23 @@ impl Client {
         }
     }
 
-    fn refusal(&self, response: &Response) -> Trouble {
+    fn refusal(&self, response: &Response) -> AgentError {
         let refusal =
             serde_json::from_slice::<Refusal>(response.body.as_deref().unwrap_or_default());
         match (response.status, refusal) {
-            (401, _) => Trouble::Mismatch(Error::WrongToken {
+            (401, _) => AgentError::Mismatch(Error::WrongToken {
                 agent: self.url.to_string(),
             }),
             (_, Ok(refusal)) if refusal.error == "protocol_mismatch" => {
                 self.mismatch(self.quote(&refusal.message))
             }
-            (_, Ok(refusal)) => Trouble::Down(self.quote(&refusal.message)),
-            (status, Err(_)) => Trouble::Down(format!("HTTP status {status}")),
+            (_, Ok(refusal)) => AgentError::Down(self.quote(&refusal.message)),
+            (status, Err(_)) => AgentError::Down(format!("HTTP status {status}")),
         }
     }
 
-    fn mismatch(&self, problem: String) -> Trouble {
-        Trouble::Mismatch(Error::Protocol {
+    fn mismatch(&self, problem: String) -> AgentError {
+        AgentError::Mismatch(Error::Protocol {
             agent: self.url.to_string(),
             problem,
         })

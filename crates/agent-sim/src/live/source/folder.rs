@@ -8,7 +8,7 @@ use focused_crawler::fetch::{FetchError, Purpose, Request, Response};
 use focused_crawler::{BoxFuture, Fetcher, Url};
 use percent_encoding::percent_decode_str;
 
-use super::{bare, stored_page};
+use super::response::{empty_response, stored_page};
 use crate::Error;
 use crate::live::failed_to;
 
@@ -33,12 +33,12 @@ impl Folder {
     fn answer(&self, request: &Request) -> Result<Response, FetchError> {
         let url = request.url();
         let Some(mut path) = self.path_of(url) else {
-            return Ok(bare(404, []));
+            return Ok(empty_response(404, []));
         };
         if path.is_dir() && !url.path().ends_with('/') {
             let mut target = url.clone();
             target.set_path(&format!("{}/", url.path()));
-            return Ok(bare(301, [("location", target.as_str())]));
+            return Ok(empty_response(301, [("location", target.as_str())]));
         }
         if path.is_dir() {
             path = INDEX_FILES
@@ -52,12 +52,12 @@ impl Folder {
             .ok()
             .filter(|file| file.starts_with(&self.root) && file.is_file())
         else {
-            return Ok(bare(404, []));
+            return Ok(empty_response(404, []));
         };
         let content_type = content_type(&path);
         let limit = match request.purpose() {
             Purpose::Page if content_type == Some(NOT_A_PAGE) => {
-                return Ok(bare(200, [("content-type", NOT_A_PAGE)]));
+                return Ok(empty_response(200, [("content-type", NOT_A_PAGE)]));
             }
             Purpose::Sitemap => MAX_SITEMAP_BYTES,
             _ => MAX_PAGE_BYTES,
@@ -69,9 +69,9 @@ impl Folder {
                 if error.kind() == io::ErrorKind::PermissionDenied
                     && request.purpose() != Purpose::Robots =>
             {
-                Ok(bare(403, []))
+                Ok(empty_response(403, []))
             }
-            Err(_) => Ok(bare(500, [])),
+            Err(_) => Ok(empty_response(500, [])),
         }
     }
 

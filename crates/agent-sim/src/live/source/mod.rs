@@ -2,15 +2,14 @@
 
 mod backend;
 mod folder;
+mod response;
 mod warc;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use focused_crawler::fetch::{Headers, Request, Response};
 use focused_crawler::{Fetcher, HttpFetcher, Url};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Site;
 use super::names::is_plain_web_url;
@@ -94,24 +93,4 @@ impl fmt::Debug for Source {
             .field("is_server", &self.is_server)
             .finish_non_exhaustive()
     }
-}
-
-/// Answers with a stored page as a server would, so that a crawl can ask whether it has changed.
-fn stored_page(request: &Request, content_type: Option<&str>, body: Vec<u8>) -> Response {
-    let etag = format!("\"{:016x}\"", xxh3_64(&body));
-    if request.headers().get("if-none-match") == Some(&etag) {
-        return bare(304, [("etag", etag.as_str())]);
-    }
-    let headers = content_type
-        .map(|value| ("content-type", value))
-        .into_iter()
-        .chain([("etag", etag.as_str())]);
-    Response::new(200, headers.collect(), body)
-}
-
-/// A response with no body.
-fn bare<const N: usize>(status: u16, headers: [(&str, &str); N]) -> Response {
-    let mut response = Response::default();
-    (response.status, response.headers) = (status, Headers::from_iter(headers));
-    response
 }

@@ -11,7 +11,7 @@ use focused_crawler::{BoxFuture, Fetcher, Url, normalize};
 use page_features::WarcReader;
 use url::Position;
 
-use super::{bare, stored_page};
+use super::response::{empty_response, stored_page};
 use crate::Error;
 use crate::live::names::host_of;
 use crate::live::{Site, failed_to, lock};
@@ -97,13 +97,15 @@ impl Fetcher for Archive {
                 let folder = format!("{}/", request.url().path());
                 let is_folder = self.captures.contains_key(&folder);
                 return Ok(if is_folder {
-                    bare(301, [("location", folder.as_str())])
+                    empty_response(301, [("location", folder.as_str())])
                 } else {
-                    bare(404, [])
+                    empty_response(404, [])
                 });
             };
             let page = |body| stored_page(request, capture.content_type.as_deref(), body);
-            Ok(self.read(capture).map_or_else(|_| bare(500, []), page))
+            Ok(self
+                .read(capture)
+                .map_or_else(|_| empty_response(500, []), page))
         })
     }
 }

@@ -6,43 +6,13 @@ use rand::RngExt;
 
 use super::clock::{Stage, Step, Work};
 use super::run::{Happening, Run};
+use super::trip::{Returning, Trip, TripEvent};
 use crate::Place;
-use crate::agents::{Computation, Event, ReturnedLinks, ReturnedPages, Stop};
+use crate::agents::{Computation, Event, Stop};
 use crate::units::duration;
 
 /// How many of the agents at a site a newcomer talks to.
 const MAX_ACQUAINTANCES: usize = 8;
-
-/// A computation agent's journey. It is over when every stop has been heard of or given up.
-#[derive(Debug)]
-pub struct Trip {
-    agent: Computation,
-    is_travelling: bool,
-    /// The stops whose news is on its way, by site.
-    returning: HashMap<usize, Returning>,
-}
-
-#[derive(Debug)]
-struct Returning {
-    stop: Stop,
-    awaited: usize,
-    is_whole: bool,
-}
-
-#[derive(Debug)]
-pub enum TripEvent {
-    Arrived,
-    /// The agent has seen its work at a site done.
-    Worked,
-    /// A site has done work that an agent left there.
-    WorkedAlone(usize),
-    RouteEnded,
-    AgentLost,
-    PagesHome(ReturnedPages),
-    LinksHome(ReturnedLinks),
-    ReturnLost(usize),
-    Retired,
-}
 
 impl Run<'_> {
     pub fn send_agents(&mut self) {
@@ -79,13 +49,13 @@ impl Run<'_> {
             TripEvent::RouteEnded | TripEvent::AgentLost => self.end_route(id),
             TripEvent::PagesHome(pages) => {
                 (self.observer)(now, Event::PagesHome(&pages));
-                self.hear_of(id, pages.site, true);
+                self.count_return(id, pages.site, true);
             }
             TripEvent::LinksHome(links) => {
                 (self.observer)(now, Event::LinksHome(&links));
-                self.hear_of(id, links.site, true);
+                self.count_return(id, links.site, true);
             }
-            TripEvent::ReturnLost(site) => self.hear_of(id, site, false),
+            TripEvent::ReturnLost(site) => self.count_return(id, site, false),
             TripEvent::Retired => drop(self.trips.remove(&id)),
         }
     }
@@ -140,7 +110,7 @@ impl Run<'_> {
         let [across, latency] = self.transfer(from, to, size);
         let unpacking = (Stage::Stopover, Work::Pause(self.overhead()));
         let (last, event) = self
-            .risk(from, to)
+            .draw_loss(from, to)
             .map_or((unpacking, TripEvent::Arrived), |wait| {
                 (wait, TripEvent::AgentLost)
             });
@@ -151,7 +121,7 @@ impl Run<'_> {
     }
 
     /// If an agent is lost on this hop, the wait until the origin notices.
-    fn risk(&mut self, from: Place, to: Place) -> Option<Step> {
+    fn draw_loss(&mut self, from: Place, to: Place) -> Option<Step> {
         let is_lost = !self.is_ideal && self.random.random_bool(self.network.loss(from, to).get());
         self.outcome.lost += u64::from(is_lost);
         is_lost.then_some((
@@ -180,12 +150,12 @@ impl Run<'_> {
             self.clock
                 .start(work, Happening::Trip(id, TripEvent::Worked));
             if self.settings.fleet.swap {
-                self.meet(id, site);
+                self.swap_urls_with_guests(id, site);
             }
         }
     }
 
-    fn meet(&mut self, id: usize, site: usize) {
+    fn swap_urls_with_guests(&mut self, id: usize, site: usize) {
         let guests = &mut self.residents[site].guests;
         for other in guests.iter().rev().take(MAX_ACQUAINTANCES) {
             if let [Some(newcomer), Some(guest)] = self.trips.get_disjoint_mut([&id, other]) {
@@ -239,7 +209,7 @@ impl Run<'_> {
             let [across, latency] =
                 self.transfer(Place::Site(site), Place::Origin, self.unless_ideal(size));
             let unpacking = (Stage::Bookkeeping, Work::AtOrigin(self.overhead()));
-            let loss = self.risk(Place::Site(site), Place::Origin);
+            let loss = self.draw_loss(Place::Site(site), Place::Origin);
             let (last, event) = loss.map_or((unpacking, event), |wait| {
                 (wait, TripEvent::ReturnLost(site))
             });
@@ -249,7 +219,7 @@ impl Run<'_> {
     }
 
     /// A returned agent has come home, or has been given up.
-    fn hear_of(&mut self, id: usize, site: usize, came_home: bool) {
+    fn count_return(&mut self, id: usize, site: usize, came_home: bool) {
         let Some(trip) = self.trips.get_mut(&id) else {
             return;
         };
