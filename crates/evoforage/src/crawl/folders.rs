@@ -1,19 +1,27 @@
 //! Serves local folders on loopback, under names that do not change with the port.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::fmt::Write;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use axum::Router;
-use axum::http::{StatusCode, Uri};
-use axum::response::Html;
 use focused_crawler::fetch::Resolver;
 use focused_crawler::{BoxFuture, Url};
+use http_body_util::{Either, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Request, Response, StatusCode, Uri};
+use hyper_util::rt::TokioIo;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 use tower_http::services::ServeDir;
+use tower_http::services::fs::ServeFileSystemResponseBody;
 
 use crate::error::{Error, Result};
 use crate::paths;
@@ -46,23 +54,10 @@ impl Folders {
             ),
         };
         let listener = runtime
-            .block_on(tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))
+            .block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))
             .map_err(failed)?;
         self.ports.0.insert(host.clone(), listener.local_addr()?);
-        // With Nagle's algorithm, each body would wait 40 ms behind its headers.
-        let listener =
-            axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true)));
-        let files = ServeDir::new(&root);
-        let listing = axum::routing::get(move |uri: Uri| {
-            std::future::ready(list(&root, &uri).ok_or(StatusCode::NOT_FOUND))
-        });
-        runtime.spawn(
-            axum::serve(
-                listener,
-                Router::new().fallback_service(files.fallback(listing)),
-            )
-            .into_future(),
-        );
+        runtime.spawn(accept(listener, root));
         Ok(Url::parse(&format!("http://{host}/"))?)
     }
 
@@ -97,8 +92,42 @@ impl Folders {
     }
 }
 
+async fn accept(listener: TcpListener, root: PathBuf) {
+    loop {
+        let Ok((stream, _)) = listener.accept().await else {
+            // Such as too many open files, which passes.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+            continue;
+        };
+        // With Nagle's algorithm, each body would wait 40 ms behind its headers.
+        let _ = stream.set_nodelay(true);
+        let root = root.clone();
+        let service = service_fn(move |request| answer(root.clone(), request));
+        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(stream), service));
+    }
+}
+
+type Body = Either<ServeFileSystemResponseBody, Full<Bytes>>;
+
+async fn answer(root: PathBuf, request: Request<Incoming>) -> Result<Response<Body>, Infallible> {
+    let uri = request.uri().clone();
+    let (status, listing) = match ServeDir::new(&root).try_call(request).await {
+        Ok(file) if file.status() != StatusCode::NOT_FOUND => return Ok(file.map(Either::Left)),
+        Ok(_) => match list(&root, &uri) {
+            Some(listing) => (StatusCode::OK, listing),
+            None => (StatusCode::NOT_FOUND, String::new()),
+        },
+        Err(_) => (StatusCode::INTERNAL_SERVER_ERROR, String::new()),
+    };
+    let mut response = Response::new(Either::Right(listing.into()));
+    *response.status_mut() = status;
+    let html = HeaderValue::from_static("text/html; charset=utf-8");
+    response.headers_mut().insert(CONTENT_TYPE, html);
+    Ok(response)
+}
+
 /// Links to all that a folder without an `index.html` holds. The list is itself no page to keep.
-fn list(root: &Path, uri: &Uri) -> Option<Html<String>> {
+fn list(root: &Path, uri: &Uri) -> Option<String> {
     let path = percent_decode_str(uri.path()).decode_utf8().ok()?;
     let folder: PathBuf = root
         .join(path.trim_start_matches('/'))
@@ -122,7 +151,7 @@ fn list(root: &Path, uri: &Uri) -> Option<Html<String>> {
         )
         .ok()?;
     }
-    Some(Html(page))
+    Some(page)
 }
 
 impl Resolver for Ports {
