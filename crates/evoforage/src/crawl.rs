@@ -93,6 +93,27 @@ options! {
 impl Options {
     /// Crawls, or carries on with the crawl that is there. [`export`](crate::export) reads it.
     ///
+    /// ```
+    /// use evoforage::{Context, crawl, export};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// # std::fs::create_dir(folder.join("site"))?;
+    /// # std::fs::write(folder.join("site/index.html"), "<title>Mosses</title>")?;
+    /// let mut crawl = crawl::Options::default();
+    /// // A URL, or a local folder.
+    /// crawl.urls = vec![folder.join("site").display().to_string()];
+    /// crawl.out = Some(folder.join("out"));
+    /// crawl.run(&Context::new())?;
+    ///
+    /// let mut export = export::Options::default();
+    /// export.dir = Some(folder.join("out"));
+    /// let mut lines = Vec::new();
+    /// export.run(&Context::new(), &mut lines)?;
+    /// assert!(String::from_utf8_lossy(&lines).contains(r#""title":"Mosses""#));
+    /// # Ok::<(), evoforage::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If an option is wrong, the store cannot be used, a seed does not answer, or the work is

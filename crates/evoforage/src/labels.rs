@@ -27,6 +27,23 @@ impl Row {
 }
 
 /// The labels of pages, as a user gave them.
+///
+/// ```
+/// use evoforage::{Context, labels::Labels, pages};
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let (page, table) = (folder.join("ada.html"), folder.join("labels.csv"));
+/// std::fs::write(&page, "<h1>Ada Quill</h1>")?;
+/// std::fs::write(&table, "url,label\nada.html,staff")?;
+///
+/// let context = Context::new();
+/// let labels = Labels::read(&[table], &context)?;
+/// let mut found = Vec::new();
+/// pages::for_each(&[page], &context, |input| labels.of(&input).label, |label| Ok(found.extend(label)))?;
+/// assert_eq!(found, ["staff"]);
+/// # Ok::<(), evoforage::Error>(())
+/// ```
 #[derive(Debug, Default)]
 pub struct Labels {
     rows: Vec<Row>,

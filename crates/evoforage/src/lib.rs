@@ -3,19 +3,11 @@
 //! Take this crate to run whole jobs, with the files that people really save. For one part alone,
 //! such as a crawler or a regex learner, take that part's crate; each is re-exported here.
 //!
-//! ```no_run
-//! #[derive(Debug, serde::Deserialize)]
-//! struct Person {
-//!     email: String,
-//!     phone: Option<String>,
-//! }
+//! This program runs a job file, and reads the records into its own struct. In the repository,
+//! try it with `cargo run --release --example records fixtures/campus/job.toml`.
 //!
-//! let job = evoforage::Job::read("job.toml")?;
-//! job.run(&evoforage::Context::new())?;
-//! for person in job.records::<Person>()? {
-//!     println!("{person:?}");
-//! }
-//! # Ok::<(), evoforage::Error>(())
+//! ```no_run
+#![doc = include_str!("../examples/records.rs")]
 //! ```
 //!
 //! - A [`Job`] is read from TOML or built in code, and runs several steps in order.

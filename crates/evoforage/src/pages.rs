@@ -31,6 +31,21 @@ pub struct Input {
 ///
 /// An unreadable page gets a warning and is left out.
 ///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// std::fs::write(folder.join("a.html"), "<title>Mosses</title>")?;
+/// let mut titles = Vec::new();
+/// evoforage::pages::for_each(
+///     &[folder.to_owned()],
+///     &evoforage::Context::new(),
+///     |input| input.page.title().to_owned(),
+///     |title| Ok(titles.push(title)),
+/// )?;
+/// assert_eq!(titles, ["Mosses"]);
+/// # Ok::<(), evoforage::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If `take` fails, a path is not there, or there is no page at all. A file that breaks off is an

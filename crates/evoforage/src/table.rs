@@ -34,6 +34,17 @@ pub struct Item {
 
 /// Reads the named columns of a table. A cell may be empty; a row of empty cells is left out.
 ///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let folder = folder.path();
+/// let path = folder.join("labels.csv");
+/// std::fs::write(&path, "Our pages\nLabel;URL\nstaff;https://example.edu/ada\n")?;
+/// let rows = evoforage::table::read_table(&path, ["url", "label"])?;
+/// assert_eq!(rows[0].cells, ["https://example.edu/ada", "staff"]);
+/// assert_eq!(rows[0].line, 3);
+/// # Ok::<(), evoforage::Error>(())
+/// ```
+///
 /// # Errors
 ///
 /// If the file cannot be read, no row names the columns, or a row could be read in two ways.

@@ -77,6 +77,25 @@ choices! {
 impl Options {
     /// Trains the model, and saves it as `output`.
     ///
+    /// ```
+    /// use evoforage::{Context, train};
+    ///
+    /// # let folder = tempfile::tempdir()?;
+    /// # let folder = folder.path();
+    /// # for (label, text) in [("course", "Homework and exams"), ("staff", "My publications")] {
+    /// #     std::fs::create_dir_all(folder.join("pages").join(label))?;
+    /// #     for number in 0..10 {
+    /// #         std::fs::write(folder.join(format!("pages/{label}/{number}.html")), format!("<p>{text} {number}"))?;
+    /// #     }
+    /// # }
+    /// let mut options = train::Options::default();
+    /// // It holds a folder of saved pages for each label.
+    /// options.pages = vec![folder.join("pages")];
+    /// options.output = folder.join("model.json");
+    /// assert_eq!(options.run(&Context::new())?.labels(), ["course", "staff"]);
+    /// # Ok::<(), evoforage::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// If the pages or labels are unusable, the model cannot be saved, or the work is cancelled.

@@ -224,7 +224,7 @@ impl Threads {
             .map(Self)
     }
 
-    /// The count.
+    /// The number of threads, which is at least 1.
     pub fn get(self) -> usize {
         self.0.get()
     }
