@@ -326,7 +326,7 @@ fn a_site_with_a_shared_link_sends_no_faster_than_its_rate() {
             .run(Way::Direct, &sites, &network)
             .unwrap()
             .costs();
-        (costs.traffic / rate).as_secs_f64() / costs.execution.as_secs_f64()
+        (costs.traffic() / rate).as_secs_f64() / costs.execution().as_secs_f64()
     };
     assert!((0.9..=1.0).contains(&speed(true)), "{}", speed(true));
     assert!(speed(false) > 2.0);
