@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use page_features::{Page, Url};
-use regex_compose::{Annotations, CopiedValue};
+use regex_compose::{Annotations, CopiedValue, FieldNames};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -53,6 +53,10 @@ pub fn read_marked(path: &Path, context: &Context) -> Result<Annotations> {
     if let Some(warning) = annotations.warning() {
         context.warn(format_args!("{}, {warning}", paths::name(path)));
     }
+    annotations
+        .notes()
+        .iter()
+        .for_each(|note| context.note(note));
     Ok(annotations)
 }
 
@@ -108,6 +112,7 @@ pub fn read_copied(path: &Path, sources: &[PathBuf], context: &Context) -> Resul
     let rows = table::read_table(path, ["page", "field", "value"])?;
     let mut names: Vec<PageName> = Vec::new();
     let mut values = Vec::new();
+    let mut fields = FieldNames::default();
     for Row {
         line,
         cells: [page, field, value],
@@ -128,9 +133,10 @@ pub fn read_copied(path: &Path, sources: &[PathBuf], context: &Context) -> Resul
                     names.push(PageName::new(page, line, path, sources));
                     names.len() - 1
                 });
-            values.push((index, field, value, line));
+            values.push((index, fields.resolve(&field), value, line));
         }
     }
+    fields.notes().iter().for_each(|note| context.note(note));
     if values.is_empty() {
         return Err(Error::file_that(path, "has no values"));
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use regex_evolve::{Example, Span};
 
-use crate::Error;
+use crate::{Error, FieldNames, fold};
 
 /// The label of spans that were given without one.
 pub(crate) const DEFAULT_LABEL: &str = "value";
@@ -30,6 +30,7 @@ pub struct Annotations {
     lines: Vec<usize>,
     labels: Vec<(String, Vec<Example>)>,
     pub(crate) warning: Option<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// One text, and what is marked in it by label.
@@ -56,7 +57,8 @@ impl Annotations {
     /// Reads the rows of a table, each `(line, [text, value, label])`.
     ///
     /// Every occurrence of the value in the text is marked. Rows with one text are merged, an
-    /// empty value says that the text has none, and an empty label stands for `value`.
+    /// empty value says that the text has none, and an empty label stands for `value`. A value
+    /// that is not there letter for letter may differ in its spaces, case, accents and quotes.
     ///
     /// # Errors
     ///
@@ -68,11 +70,12 @@ impl Annotations {
         let mut texts: Vec<Marked<String>> = Vec::new();
         let mut by_text = HashMap::new();
         let mut first_rows = HashMap::new();
+        let mut names = FieldNames::default();
         for (line, [text, value, label]) in rows {
             let label = if label.is_empty() {
                 DEFAULT_LABEL.to_owned()
             } else {
-                label
+                names.resolve(&label)
             };
             let index = *by_text.entry(text).or_insert_with_key(|text: &String| {
                 texts.push(Marked {
@@ -88,13 +91,16 @@ impl Annotations {
                 return Err(Error::at(line, Error::Contradiction { label, other_line }));
             }
             if !value.is_empty() {
-                // Tried alone first, so that the message has this row's line.
-                Example::from_values(texts[index].text.as_str(), [&value])
+                let spellings = spellings(&texts[index].text, &value)
                     .map_err(|error| Error::at(line, error))?;
-                texts[index].marks.push((label, value));
+                let marks = spellings.into_iter().map(|value| (label.clone(), value));
+                texts[index].marks.extend(marks);
             }
         }
-        Self::of_marks(&texts, |text, values| Example::from_values(text, values))
+        let mut annotations =
+            Self::of_marks(&texts, |text, values| Example::from_values(text, values))?;
+        annotations.notes = names.notes().to_vec();
+        Ok(annotations)
     }
 
     /// Whole strings to match and to reject, each with its line. The label is `value`.
@@ -176,12 +182,18 @@ impl Annotations {
             lines,
             labels,
             warning: None,
+            notes: Vec::new(),
         })
     }
 
     /// Why the examples may have been read otherwise than they were meant, to be shown to the user.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
+    }
+
+    /// A sentence for the user on each label that was [taken as another](FieldNames).
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// Each label, in order of first use, with every text as an example of it.
@@ -205,5 +217,27 @@ impl Annotations {
             spans.dedup();
             (self.labels[0].1[index].text(), spans)
         })
+    }
+}
+
+/// How `text` spells a value that was copied from it.
+pub(crate) fn spellings(text: &str, value: &str) -> Result<Vec<String>, Error> {
+    if text.contains(value) {
+        return Ok(vec![value.to_owned()]);
+    }
+    let spans = fold::find(text, &fold::fold(value)).into_iter();
+    let mut spellings: Vec<String> = spans.map(|span| text[span].to_owned()).collect();
+    spellings.sort_unstable();
+    spellings.dedup();
+    if !spellings.is_empty() {
+        return Ok(spellings);
+    }
+    match fold::nearest(text, value) {
+        Some(nearest) => Err(Error::NotInText {
+            value: value.chars().take(200).collect(),
+            nearest: nearest.to_owned(),
+        }),
+        // That crate's own error, which only it can make.
+        None => Ok(Example::from_values(text, [value]).map(|_| Vec::new())?),
     }
 }

@@ -1,6 +1,6 @@
 //! A value that a user copied off a page.
 
-use crate::{Error, View};
+use crate::{Error, View, fold};
 
 /// One value of a field, copied off a page, for
 /// [`learn_from_pages`](crate::WrapperLearner::learn_from_pages).
@@ -41,9 +41,22 @@ impl CopiedValue {
     }
 
     pub(crate) fn not_on_page(&self, view: Option<View>) -> Error {
+        self.error(view, None)
+    }
+
+    /// The error for a value that no view has, with what is most like it in these texts.
+    pub(crate) fn nowhere_in(&self, texts: [&str; 2]) -> Error {
+        let nearest = texts
+            .iter()
+            .find_map(|text| fold::nearest(text, &self.text));
+        self.error(None, nearest.map(str::to_owned))
+    }
+
+    fn error(&self, view: Option<View>, nearest: Option<String>) -> Error {
         let error = Error::NotOnPage {
             value: self.text.chars().take(200).collect(),
             view,
+            nearest,
         };
         match self.line {
             Some(line) => Error::at(line, error),

@@ -6,7 +6,7 @@ use regex_evolve::{Example, Span};
 use serde_json::Value;
 
 use crate::{
-    Annotations, Error,
+    Annotations, Error, FieldNames,
     annotations::{DEFAULT_LABEL, Marked},
 };
 
@@ -35,10 +35,15 @@ impl Annotations {
                 parse(line, json).map_err(|why| Error::at(line, Error::Format(why)))
             })
             .collect::<Result<Vec<_>, _>>()?;
+        let mut names = FieldNames::default();
+        for (label, _) in texts.iter_mut().flat_map(|text| &mut text.marks) {
+            *label = names.resolve(label);
+        }
         let doubtful_line = offsets::to_characters(&mut texts);
         let mut annotations = Self::of_marks(&texts, |text, spans| {
             Example::from_char_offsets(text, spans.into_iter().cloned())
         })?;
+        annotations.notes = names.notes().to_vec();
         annotations.warning = doubtful_line.map(|line| {
             format!(
                 "line {line}: a span follows an emoji or another character that takes two UTF-16 units. \

@@ -21,17 +21,28 @@ pub enum Error {
         other_line: usize,
     },
     /// A copied value is not on its page.
-    #[error("the value {value:?} is not {}", match view {
+    #[error("the value {value:?} is not {}{}", match view {
         None => "on its page",
         Some(View::Text) => "in its page's visible text, only in the HTML source",
         Some(View::Html) => "in one piece in its page's HTML source, only in the visible text",
-    })]
+    }, nearest.as_ref().map(|text| format!("; the nearest text there is {text:?}")).unwrap_or_default())]
     #[non_exhaustive]
     NotOnPage {
         /// The value.
         value: String,
         /// The view that lacks it, if the other one has it.
         view: Option<View>,
+        /// The text on the page that is most like it, if any is much like it.
+        nearest: Option<String>,
+    },
+    /// A value is not in the text that it was given with, though something like it is.
+    #[error("the value {value:?} is not in its text; the nearest text there is {nearest:?}")]
+    #[non_exhaustive]
+    NotInText {
+        /// The value.
+        value: String,
+        /// The part of the text that is most like it.
+        nearest: String,
     },
     /// A rule is malformed, or gives a pattern that is too large.
     #[error("bad rule `{rule}`: {reason}")]

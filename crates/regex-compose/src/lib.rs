@@ -42,9 +42,11 @@ mod error;
 mod evaluation;
 mod extraction;
 mod field;
+pub mod fold;
 mod learn;
 mod lines;
 mod measure;
+mod names;
 mod nesting;
 #[cfg(feature = "page")]
 mod page;
@@ -67,6 +69,7 @@ pub use field::{Field, Matcher};
 pub use learn::WrapperLearner;
 pub use lines::Lines;
 pub use measure::{EMeasure, FMeasure, Measure};
+pub use names::FieldNames;
 #[cfg(feature = "page")]
 pub use page_features;
 pub use regex_evolve;

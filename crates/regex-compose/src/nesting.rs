@@ -9,6 +9,9 @@ use std::collections::HashSet;
 use crate::tree::{Placed, Tree};
 use crate::{Block, Document, Value};
 
+/// How far above a repeated block the item that it is a part of is looked for.
+const MAX_PART_DEPTH: usize = 8;
+
 /// A block that holds a value of a field as a block around it does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Repeat {
@@ -33,6 +36,17 @@ pub(crate) fn flattened(document: &Document<'_>, values: &[Value]) -> Tree {
         if is_ended[outer] && !is_item[outer] {
             continue;
         }
+        // Where an item lacks its first value, only such a part shows that it starts.
+        let parents = |&(outer, inner): &(usize, usize)| {
+            let (above_outer, above_inner) = (nodes[outer].parent, nodes[inner].parent);
+            let is_alike = nodes[above_outer].block.kind == nodes[above_inner].block.kind;
+            (above_outer > 0 && is_alike && !is_ended[above_outer])
+                .then_some((above_outer, above_inner))
+        };
+        let (outer, inner) = std::iter::successors(Some((outer, inner)), parents)
+            .take(MAX_PART_DEPTH)
+            .find(|&(outer, _)| is_item[outer])
+            .unwrap_or((outer, inner));
         (is_item[inner], is_item[outer]) = (true, true);
         let (mut node, mut next) = (inner, inner);
         while node != outer {
@@ -91,9 +105,18 @@ fn confirmed(mut repeats: Vec<Repeat>) -> Vec<Repeat> {
     let outers: HashSet<usize> = repeats.iter().map(|repeat| repeat.outer.0).collect();
     let is_chained =
         |repeat: &Repeat| inners.contains(&repeat.outer.0) || outers.contains(&repeat.inner);
+    // Two fields also agree if one stands in the items, and the other in a part of them left open.
+    let interleaved: HashSet<usize> = repeats
+        .windows(2)
+        .filter(|pair| (pair[0].outer.0 + 1..pair[0].inner).contains(&pair[1].outer.0))
+        .filter(|pair| pair[0].inner < pair[1].inner)
+        .flat_map(|pair| [pair[0].inner, pair[1].inner])
+        .collect();
     repeats
         .chunk_by(PartialEq::eq)
-        .filter(|same| same.len() > 1 || is_chained(&same[0]))
+        .filter(|same| {
+            same.len() > 1 || is_chained(&same[0]) || interleaved.contains(&same[0].inner)
+        })
         .map(|same| same[0])
         .collect()
 }

@@ -1,9 +1,11 @@
 //! Scores a wrapper against examples.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use regex_evolve::Span;
 
+use crate::fold::fold;
+use crate::names::is_same_field;
 use crate::{Annotations, CopiedValue, Document, Error, Evaluation, Excerpt, Wrapper};
 
 impl Wrapper {
@@ -18,15 +20,17 @@ impl Wrapper {
     pub fn evaluate(&self, examples: &Annotations) -> Result<Vec<(&str, Evaluation)>, Error> {
         let mut results = Vec::new();
         for field in self.fields() {
-            let documents: Vec<(&str, Vec<Span>)> =
-                match examples.labels().find(|(label, _)| *label == field.name()) {
-                    Some((_, own)) => own
-                        .iter()
-                        .map(|each| (each.text(), each.spans().to_vec()))
-                        .collect(),
-                    None if self.fields().len() == 1 => examples.documents().collect(),
-                    None => continue,
-                };
+            let documents: Vec<(&str, Vec<Span>)> = match examples
+                .labels()
+                .find(|(label, _)| is_same_field(label, field.name()))
+            {
+                Some((_, own)) => own
+                    .iter()
+                    .map(|each| (each.text(), each.spans().to_vec()))
+                    .collect(),
+                None if self.fields().len() == 1 => examples.documents().collect(),
+                None => continue,
+            };
             let mut evaluation = Evaluation::default();
             for ((text, wanted), &line) in documents.into_iter().zip(examples.lines()) {
                 let found: Vec<_> = field
@@ -67,8 +71,17 @@ impl Wrapper {
         for (page, values) in pages.iter().zip(by_page) {
             let extraction = self.extract(page);
             for ((name, found), evaluation) in extraction.fields().zip(&mut evaluations) {
-                let wanted = values.iter().filter(|value| value.field == name);
-                let wanted = distinct(wanted.map(|value| (value.text.as_str(), value.line)));
+                let wanted = values
+                    .iter()
+                    .filter(|value| is_same_field(&value.field, name));
+                // A copy may differ from the page in its spaces, accents and quotes.
+                let by_key: HashMap<_, _> = found.iter().map(|text| (fold(text), *text)).collect();
+                let exact: HashSet<&str> = found.iter().copied().collect();
+                let wanted = distinct(wanted.map(|value| {
+                    let text = value.text.as_str();
+                    let alike = by_key.get(&fold(text)).filter(|_| !exact.contains(text));
+                    (alike.copied().unwrap_or(text), value.line)
+                }));
                 let found = distinct(found.into_iter().map(|text| (text, None)));
                 evaluation.compare(&found, &wanted, |verdict, (text, line)| {
                     Excerpt::new(verdict, *line, text, &(0..text.len()))
@@ -76,7 +89,7 @@ impl Wrapper {
             }
         }
         let names = self.fields().iter().map(|field| field.name());
-        let is_named = |name: &str| values.iter().any(|value| value.field == name);
+        let is_named = |name: &str| values.iter().any(|value| is_same_field(&value.field, name));
         let results = names
             .zip(evaluations)
             .filter(|(name, _)| is_named(name))

@@ -9,7 +9,7 @@ use super::{
     mapped_text::MappedText,
     shape::is_word_edge,
 };
-use crate::document::decode;
+use crate::{document::decode, fold};
 
 /// A value that is all over a page is placed by its first occurrences.
 const MAX_OCCURRENCES: usize = 1000;
@@ -35,6 +35,18 @@ pub(super) fn occurrences(layout: &Layout<'_>, mapped: &MappedText, value: &str)
     spans
         .into_iter()
         .take(MAX_OCCURRENCES)
+        .map(|span| layout.location(mapped, span))
+        .collect()
+}
+
+/// Where a value stands in a text, whatever its case, accents and quotes.
+pub(super) fn near_occurrences(
+    layout: &Layout<'_>,
+    mapped: &MappedText,
+    value: &str,
+) -> Vec<Location> {
+    let spans = fold::find(&mapped.text, &fold::fold(value)).into_iter();
+    (spans.take(MAX_OCCURRENCES))
         .map(|span| layout.location(mapped, span))
         .collect()
 }

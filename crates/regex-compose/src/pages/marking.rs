@@ -113,7 +113,7 @@ fn find(
     values: &[&CopiedValue],
     forced: Option<View>,
 ) -> Result<Found, Error> {
-    let [visible, source] = [View::Text, View::Html].map(|view| {
+    let [mut visible, mut source] = [View::Text, View::Html].map(|view| {
         let of_value =
             |value: &&CopiedValue| locate::occurrences(layout, layout.mapped(view), &value.text);
         Found {
@@ -123,10 +123,22 @@ fn find(
         }
     });
     let absent = |found: &Found| found.occurrences.iter().position(Vec::is_empty);
+    let lacks_text = absent(&visible).is_some();
+    if lacks_text && (absent(&source).is_some() || forced == Some(View::Text)) {
+        for found in [&mut visible, &mut source] {
+            let mapped = layout.mapped(found.view);
+            for (own, value) in found.occurrences.iter_mut().zip(values) {
+                if own.is_empty() {
+                    *own = locate::near_occurrences(layout, mapped, &value.text);
+                }
+            }
+        }
+    }
     if let Some(index) = (0..values.len()).find(|&index| {
         visible.occurrences[index].is_empty() && source.occurrences[index].is_empty()
     }) {
-        return Err(values[index].not_on_page(None));
+        let texts = [View::Text, View::Html].map(|view| layout.mapped(view).text.as_str());
+        return Err(values[index].nowhere_in(texts));
     }
     match (absent(&visible), absent(&source)) {
         (Some(index), _) if forced == Some(View::Text) => {

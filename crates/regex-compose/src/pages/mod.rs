@@ -15,7 +15,8 @@ use regex_evolve::{Example, Pattern};
 
 use self::{marking::Marking, shape::Shape};
 use crate::{
-    CopiedValue, Document, Error, Evaluation, Field, Matcher, View, Wrapper, WrapperLearner,
+    CopiedValue, Document, Error, Evaluation, Field, FieldNames, Matcher, View, Wrapper,
+    WrapperLearner,
 };
 
 /// A difference in F-measure that outweighs a pattern's length.
@@ -89,6 +90,12 @@ impl WrapperLearner<'_> {
         pages: &[Document<'_>],
         values: &[CopiedValue],
     ) -> Result<Wrapper, Error> {
+        let mut spellings = FieldNames::default();
+        let renamed = |value: &CopiedValue| CopiedValue {
+            field: spellings.resolve(&value.field),
+            ..value.clone()
+        };
+        let values: &[CopiedValue] = &values.iter().map(renamed).collect::<Vec<_>>();
         let mut names: Vec<&str> = values.iter().map(|value| value.field.as_str()).collect();
         let mut seen = HashSet::new();
         names.retain(|name| seen.insert(*name));

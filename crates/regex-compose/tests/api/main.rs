@@ -2,6 +2,7 @@
 
 mod annotations;
 mod compose;
+mod copies;
 mod directory;
 mod engines;
 mod lines;

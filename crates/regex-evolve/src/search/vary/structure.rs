@@ -85,8 +85,8 @@ impl Editor<'_> {
                     let second = std::mem::take(&mut branches[other]);
                     branches[other] = vec![Item::either(first, second)];
                 }
-                2 if has_next => absorb_neighbour(items, index, index + 1),
-                3 if index > 0 => absorb_neighbour(items, index, index - 1),
+                2 if has_next => move_into_group(items, index, index + 1),
+                3 if index > 0 => move_into_group(items, index, index - 1),
                 _ => {
                     let mut inner = branches.swap_remove(branch);
                     if items[index].count.min == 0 && choice == 4 {
@@ -116,7 +116,7 @@ impl Editor<'_> {
 }
 
 /// Moves the item next to a group into each of its alternatives.
-fn absorb_neighbour(items: &mut Vec<Item>, group: usize, neighbour: usize) {
+fn move_into_group(items: &mut Vec<Item>, group: usize, neighbour: usize) {
     let moved = items[neighbour].clone();
     if let Atom::Group(branches) = &mut items[group].atom {
         for branch in branches {
