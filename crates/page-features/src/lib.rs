@@ -24,11 +24,14 @@
 //! # Features
 //!
 //! - `archive`: `WarcReader`, `WarcWriter` and `Folder`, for pages that are stored on disk.
+//! - `codings`: `Decompressed`, for bodies that come compressed.
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod analysis;
 #[cfg(feature = "archive")]
 mod archive;
+#[cfg(feature = "codings")]
+mod codings;
 mod error;
 mod features;
 mod form;
@@ -41,6 +44,8 @@ mod zone;
 pub use analysis::{Analysis, Analyzer, Language, Word};
 #[cfg(feature = "archive")]
 pub use archive::{Folder, RawPage, WarcReader, WarcWriter};
+#[cfg(feature = "codings")]
+pub use codings::Decompressed;
 pub use error::Error;
 pub use features::{
     Feature, FeatureExtractor, FeatureKey, Features, Group, StandardExtractor, TermExtractor,
@@ -48,7 +53,8 @@ pub use features::{
 pub use form::{
     Choice, Field, FieldKind, Form, FormJudge, FormKind, FormVerdict, Method, Submission,
 };
-pub use outline::{Directives, LinkKind, LinkTarget, Outline};
+pub use html::is_binary;
+pub use outline::{Directives, LinkKind, LinkTarget, Outline, refresh_target};
 pub use page::{Block, Element, Link, Page};
 pub use terms::TermList;
 pub use url::Url;

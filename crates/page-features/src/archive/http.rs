@@ -1,15 +1,12 @@
 //! The HTTP response in a WARC record.
 
-use std::io::{self, Cursor};
+use std::io;
 
-use fastwarc::stream_io::brotli::BrotliReader;
-use fastwarc::stream_io::zstd::ZstdReader;
 use fastwarc::warc::header::HeaderMap;
-use flate2::read::{DeflateDecoder, GzDecoder, ZlibDecoder};
 use httparse::Status;
 
-use super::read_body;
-use crate::{Error, Page, html};
+use crate::codings::GZIP_MAGIC;
+use crate::{Decompressed, Page, html};
 
 /// A body with no declared type is given the benefit of the doubt.
 pub(super) fn is_html(content_type: Option<&str>) -> bool {
@@ -20,40 +17,40 @@ pub(super) fn is_html(content_type: Option<&str>) -> bool {
         .any(|each| media_type.eq_ignore_ascii_case(each))
 }
 
-/// Undoes the transfer and content codings that the headers name.
-pub(super) fn decode(mut body: Vec<u8>, headers: &HeaderMap) -> io::Result<Vec<u8>> {
+/// Undoes chunking and compression. Archivers undo either and keep its header, or drop the header
+/// alone, so the bytes have the last word.
+pub(super) fn decode(body: Vec<u8>, headers: &HeaderMap) -> io::Result<Vec<u8>> {
     let mut named = headers.get_multiple("Content-Encoding");
     named.extend(headers.get_multiple("Transfer-Encoding"));
-    let codings: Vec<&str> = named.iter().flat_map(|value| value.split(',')).collect();
-    if codings.len() > 4 {
-        return Err(io::Error::other("its body is encoded more than four times"));
-    }
-    for coding in codings.into_iter().rev() {
-        if body.len() > Page::MAX_BYTES {
-            return Err(io::Error::other(Error::TooLarge));
+    let codings = named.join(",").to_ascii_lowercase();
+    let begins_with_chunk = body.first().is_some_and(u8::is_ascii_hexdigit)
+        && matches!(httparse::parse_chunk_size(&body), Ok(Status::Complete(_)));
+    let body = match begins_with_chunk.then(|| join_chunks(&body)) {
+        Some(Ok(joined)) if codings.contains("chunked") || ends_with_last_chunk(&body) => joined,
+        Some(Err(cause)) if codings.contains("chunked") => {
+            let problem = format!("its chunked body is damaged: {cause}");
+            return Err(io::Error::other(problem));
         }
-        let coding = coding.trim().to_ascii_lowercase();
-        body = undo(&coding, body)
-            .map_err(|cause| io::Error::other(format!("its {coding} body is damaged: {cause}")))?;
+        _ => body,
+    };
+    let body = decompress(body, &codings)?;
+    if body.starts_with(GZIP_MAGIC) && is_html(headers.get("Content-Type").as_deref()) {
+        decompress(body, "gzip")
+    } else {
+        Ok(body)
     }
-    Ok(body)
 }
 
-fn undo(coding: &str, body: Vec<u8>) -> io::Result<Vec<u8>> {
-    // Some archivers store the decoded body under the original headers.
-    if body.trim_ascii_start().starts_with(b"<") && coding != "br" {
-        return Ok(body);
+fn decompress(body: Vec<u8>, codings: &str) -> io::Result<Vec<u8>> {
+    let plain = Decompressed::new(body, codings, Page::MAX_BYTES)?;
+    if plain.is_cut_off {
+        return Err(io::Error::other("its compressed body is cut off"));
     }
-    match coding {
-        "chunked" => join_chunks(&body),
-        "gzip" | "x-gzip" => read_body(GzDecoder::new(&body[..])),
-        // Servers send "deflate" both with and without its zlib wrapper.
-        "deflate" => read_body(ZlibDecoder::new(&body[..]))
-            .or_else(|_| read_body(DeflateDecoder::new(&body[..]))),
-        "br" => read_body(BrotliReader::new(Cursor::new(body))),
-        "zstd" => read_body(ZstdReader::new(Cursor::new(body))),
-        _ => Ok(body),
-    }
+    Ok(plain.bytes)
+}
+
+fn ends_with_last_chunk(body: &[u8]) -> bool {
+    body.trim_ascii_end().ends_with(b"\n0")
 }
 
 fn join_chunks(mut rest: &[u8]) -> io::Result<Vec<u8>> {

@@ -14,8 +14,8 @@ use url::Url;
 
 use super::{RawPage, http, read_body, unreadable};
 use crate::Error;
+use crate::codings::GZIP_MAGIC;
 
-const GZIP_MAGIC: &[u8] = b"\x1f\x8b";
 const MAX_HTTP_HEADER_BYTES: usize = 256 << 10;
 
 /// The HTML pages of a WARC file, plain or gzipped, one in memory at a time.

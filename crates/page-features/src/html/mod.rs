@@ -12,32 +12,72 @@ use crate::{Error, Page};
 pub(crate) use names::{Layout, Name};
 pub(crate) use tokens::{Sink, Tag, tokenize};
 
-/// How far into a page a NUL is taken as the mark of binary data.
+/// How many bytes tell binary data from text.
 const BINARY_WINDOW: usize = 512;
+
+/// How a page's bytes were turned into text.
+#[derive(Clone, Copy)]
+pub(crate) struct Decoding {
+    pub(crate) encoding: &'static Encoding,
+    /// Some bytes are not in that charset, and became U+FFFD.
+    pub(crate) has_errors: bool,
+}
+
+/// Whether a body that starts with these bytes is binary data, such as an image, and no page.
+///
+/// That takes a NUL within the first 512 bytes. Stray NULs in markup do not count, nor do those of
+/// UTF-16 with its byte-order mark.
+///
+/// ```
+/// assert!(page_features::is_binary(b"\x89PNG\r\n\x1a\n\0\0"));
+/// assert!(!page_features::is_binary(b"<html>\0\0<title>Rooms</title>"));
+/// ```
+pub fn is_binary(start: &[u8]) -> bool {
+    if !start.iter().take(BINARY_WINDOW).any(|&byte| byte == 0)
+        || Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
+    {
+        return false;
+    }
+    let is_blank = |&&byte: &&u8| byte == 0 || byte.is_ascii_whitespace();
+    let rest = &start[start.iter().take_while(is_blank).count()..];
+    let window = &rest[..rest.len().min(BINARY_WINDOW)];
+    let opens_tag = |pair: &[u8]| matches!(pair, [b'<', b'!' | b'?' | b'a'..=b'z' | b'A'..=b'Z']);
+    let Some(first_tag) = window.windows(2).position(opens_tag) else {
+        return true;
+    };
+    let is_control = |byte: &u8| byte.is_ascii_control() && !is_blank(&byte);
+    window[..first_tag].iter().any(is_control)
+}
 
 /// Decodes a body by its byte-order mark, else its header's charset, else its `<meta>`, else UTF-8.
 pub(crate) fn decode<'a>(
     bytes: &'a [u8],
     content_type: Option<&str>,
-) -> Result<(Cow<'a, str>, &'static Encoding), Error> {
+) -> Result<(Cow<'a, str>, Decoding), Error> {
     if bytes.len() > Page::MAX_BYTES {
         return Err(Error::TooLarge);
     }
     let from_header = content_type.and_then(header_charset);
     let declared = from_header.unwrap_or_else(|| fhp_encoding::detect(bytes));
-    let (mut text, mut encoding, is_malformed) = declared.decode(bytes);
-    if is_malformed
+    let (mut text, mut encoding, mut has_errors) = declared.decode(bytes);
+    if has_errors
         && encoding == UTF_8
         && from_header.is_none()
         && !is_plain_text(content_type)
         && let Some(late) = meta_charset(&text)
     {
-        (text, encoding, _) = late.decode(bytes);
+        (text, encoding, has_errors) = late.decode(bytes);
     }
-    if text.bytes().take(BINARY_WINDOW).any(|byte| byte == 0) {
+    if is_binary(text.as_bytes()) {
         return Err(Error::NotText);
     }
-    Ok((text, encoding))
+    Ok((
+        text,
+        Decoding {
+            encoding,
+            has_errors,
+        },
+    ))
 }
 
 /// The charset of the first `<meta>` that declares one. Scripts often push it past the 1,024 bytes

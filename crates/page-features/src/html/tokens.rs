@@ -75,6 +75,7 @@ pub(crate) fn tokenize(html: &str, sink: &mut impl Sink) {
         tag: Tag::default(),
         is_end: false,
         last_start: Name::Other,
+        templates: Vec::new(),
         text: Vec::new(),
         text_start: 0,
         position: 0,
@@ -87,6 +88,8 @@ struct Driver<'a, S> {
     tag: Tag,
     is_end: bool,
     last_start: Name,
+    /// For each open `<template>`, whether it is a shadow root.
+    templates: Vec<bool>,
     /// The tokenizer may hand over half a character, so text is gathered up to the next tag.
     text: Vec<u8>,
     text_start: usize,
@@ -96,11 +99,27 @@ struct Driver<'a, S> {
 
 impl<S: Sink> Driver<'_, S> {
     fn flush_text(&mut self, end: usize) {
+        // A browser shows no NUL.
+        if memchr::memchr(0, &self.text).is_some() {
+            self.text.retain(|&byte| byte != 0);
+        }
         if !self.text.is_empty() {
             let text = str::from_utf8(&self.text).unwrap_or_default();
             self.sink.text(text, self.text_start..end);
             self.text.clear();
         }
+    }
+
+    /// Whether this `template` tag starts or ends a declarative shadow root, which a browser shows.
+    fn is_shadow_root(&mut self) -> bool {
+        if self.is_end {
+            return self.templates.pop().unwrap_or(false);
+        }
+        let has_mode = |mode| self.tag.lists("shadowrootmode", mode);
+        let is_root = has_mode("open") || has_mode("closed");
+        self.templates
+            .extend((!self.tag.self_closing).then_some(is_root));
+        is_root
     }
 }
 
@@ -111,6 +130,9 @@ impl<S: Sink> Emitter for Driver<'_, S> {
         self.flush_text(self.tag.source.start);
         self.tag.source.end = self.position;
         self.tag.name = Name::of(&self.tag.spelling);
+        if self.tag.name == Name::Template && self.is_shadow_root() {
+            self.tag.name = Name::Other;
+        }
         self.text_start = self.position;
         if self.is_end {
             self.sink.end(&self.tag);

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use url::Url;
 
 use super::{Directives, LinkKind, LinkTarget, Outline};
-use crate::html::{Name, Sink, Tag, collapse};
+use crate::html::{Decoding, Name, Sink, Tag, collapse};
 use crate::{Error, Page};
 
 /// Links wait unresolved, because `<base>` also governs those that come before it.
@@ -33,7 +33,10 @@ impl Collector {
     pub(crate) fn finish(
         self,
         url: &Url,
-        encoding: &'static Encoding,
+        Decoding {
+            encoding,
+            has_errors,
+        }: Decoding,
         mut kept: impl FnMut(bool),
     ) -> Result<Outline, Error> {
         let base = (self.base.and_then(|href| resolve(url, &href, encoding)))
@@ -59,6 +62,7 @@ impl Collector {
             base,
             directives: self.directives,
             targets,
+            has_undecodable_bytes: has_errors,
         })
     }
 
@@ -138,8 +142,14 @@ pub(crate) fn resolve(base: &Url, href: &str, encoding: &'static Encoding) -> Op
         .ok()
 }
 
-/// The URL in `5; url='next.html'`, where `url=` and the quotes are optional.
-fn refresh_target(content: &str) -> Option<&str> {
+/// The address in a `Refresh` header, or in the `content` of a `<meta http-equiv="refresh">`.
+///
+/// ```
+/// assert_eq!(page_features::refresh_target("5; url='next.html'"), Some("next.html"));
+/// assert_eq!(page_features::refresh_target("0, /home"), Some("/home"));
+/// assert_eq!(page_features::refresh_target("30"), None);
+/// ```
+pub fn refresh_target(content: &str) -> Option<&str> {
     let content = content.trim();
     let after_delay = content.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
     if after_delay.len() == content.len() {

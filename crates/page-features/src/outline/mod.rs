@@ -5,6 +5,7 @@ mod collect;
 use url::Url;
 
 use crate::{Error, html};
+pub use collect::refresh_target;
 pub(crate) use collect::{Collector, resolve};
 
 /// A page's title, links and directives, without its text.
@@ -24,6 +25,7 @@ pub struct Outline {
     canonical: Option<Url>,
     directives: Directives,
     targets: Vec<LinkTarget>,
+    has_undecodable_bytes: bool,
 }
 
 impl Outline {
@@ -35,12 +37,12 @@ impl Outline {
     ///
     /// As for [`Page::parse`](crate::Page::parse).
     pub fn scan(url: &Url, bytes: &[u8], content_type: Option<&str>) -> Result<Self, Error> {
-        let (source, encoding) = html::decode(bytes, content_type)?;
+        let (source, decoding) = html::decode(bytes, content_type)?;
         let mut collector = Collector::default();
         if !html::is_plain_text(content_type) {
             html::tokenize(&source, &mut collector);
         }
-        collector.finish(url, encoding, |_| ())
+        collector.finish(url, decoding, |_| ())
     }
 
     /// The first `<title>`, on one line; empty if there is none.
@@ -67,6 +69,12 @@ impl Outline {
     /// The directives of `<meta name="robots">`.
     pub fn directives(&self) -> Directives {
         self.directives
+    }
+
+    /// Whether the page holds bytes that its charset lacks. They stand in its text as U+FFFD, most
+    /// often because it declares no charset, or a wrong one.
+    pub fn has_undecodable_bytes(&self) -> bool {
+        self.has_undecodable_bytes
     }
 
     /// Where the links lead, in page order, repeats included. Invalid URLs are left out.

@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 
-use encoding_rs::Encoding;
 use url::Url;
 
 use super::link::{self, Placement};
 use super::stack::{Level, Open, Stack};
 use super::{Content, FormExtent, Node, Page, Span};
-use crate::html::{self, Layout, Name, Sink, Tag};
+use crate::html::{self, Decoding, Layout, Name, Sink, Tag};
 use crate::outline::Collector;
 use crate::{Error, Zone};
 
 pub(super) fn page(
     url: Url,
     source: String,
-    encoding: &'static Encoding,
+    decoding: Decoding,
     plain_text: bool,
 ) -> Result<Page, Error> {
     let mut builder = Builder {
@@ -39,14 +38,14 @@ pub(super) fn page(
     let mut content = builder.content;
     content.text.finish();
     let mut all = std::mem::take(&mut content.placements).into_iter();
-    let outline = builder.collector.finish(&url, encoding, |kept| {
+    let outline = builder.collector.finish(&url, decoding, |kept| {
         content.placements.extend(all.next().filter(|_| kept));
     })?;
     link::number_groups(&mut content.placements);
     Ok(Page {
         url,
         source,
-        encoding,
+        encoding: decoding.encoding,
         outline,
         content,
     })

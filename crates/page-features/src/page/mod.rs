@@ -81,9 +81,9 @@ impl Page {
     /// [`Error::TooLarge`] and [`Error::TooManyLinks`] past the limits, and [`Error::NotText`] for
     /// binary data. Broken markup is never an error.
     pub fn parse(url: Url, bytes: &[u8], content_type: Option<&str>) -> Result<Self, Error> {
-        let (source, encoding) = html::decode(bytes, content_type)?;
+        let (source, decoding) = html::decode(bytes, content_type)?;
         let plain = html::is_plain_text(content_type);
-        build::page(url, source.into_owned(), encoding, plain)
+        build::page(url, source.into_owned(), decoding, plain)
     }
 
     /// Parses HTML that is already text.
@@ -96,7 +96,11 @@ impl Page {
         if source.len() > Self::MAX_BYTES {
             return Err(Error::TooLarge);
         }
-        build::page(url, source, UTF_8, false)
+        let decoding = html::Decoding {
+            encoding: UTF_8,
+            has_errors: false,
+        };
+        build::page(url, source, decoding, false)
     }
 
     /// Where the page came from.
@@ -114,6 +118,12 @@ impl Page {
         self.encoding.name()
     }
 
+    /// Whether the page holds bytes that its [`charset`](Self::charset) lacks. They stand in its
+    /// text as U+FFFD, most often because it declares no charset, or a wrong one.
+    pub fn has_undecodable_bytes(&self) -> bool {
+        self.outline.has_undecodable_bytes()
+    }
+
     /// The value of `<html lang>`.
     pub fn language(&self) -> Option<&str> {
         self.content.language.as_deref()
@@ -124,7 +134,8 @@ impl Page {
         self.outline.title()
     }
 
-    /// The visible text, without the title, scripts, styles, templates and comments.
+    /// The visible text, without the title, scripts, styles, templates and comments. A
+    /// declarative shadow root (`<template shadowrootmode>`) is visible.
     ///
     /// Each block, table cell and `<br>` ends a line, and so does a line end in `<pre>`. Two
     /// breaks in a row, or an `<hr>`, leave one blank line. Other white space becomes one space,

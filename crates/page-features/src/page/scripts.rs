@@ -42,9 +42,7 @@ impl Page {
         if !external && !writes {
             return false;
         }
-        let is_own = |zones: crate::ZoneSet| !zones.contains(Zone::Navigation);
-        let runs = self.zone_runs().filter(|(_, zones)| is_own(*zones));
-        let own_text: usize = runs.map(|(run, _)| run.len()).sum();
+        let own_text = self.own_text_bytes();
         if own_text < SHELL_TEXT || (writes && LOADS.iter().any(|call| code.contains(call))) {
             return true;
         }
@@ -55,6 +53,17 @@ impl Page {
             let is_list = !matches!(container.node.name, Name::Div | Name::Section);
             (writes && is_named) || (own_text < SHORT_TEXT && (is_list || id.is_some()))
         })
+    }
+
+    /// Whether the page [needs rendering](Self::needs_rendering) and has hardly any text without it.
+    pub fn is_script_shell(&self) -> bool {
+        self.own_text_bytes() < SHELL_TEXT && self.needs_rendering()
+    }
+
+    fn own_text_bytes(&self) -> usize {
+        let runs = self.zone_runs();
+        let own = runs.filter(|(_, zones)| !zones.contains(Zone::Navigation));
+        own.map(|(run, _)| run.len()).sum()
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use flate2::Compression;
 use flate2::write::{DeflateEncoder, GzEncoder};
-use page_features::{Error, Folder, Page, RawPage, WarcReader, WarcWriter};
+use page_features::{Decompressed, Error, Folder, Page, RawPage, WarcReader, WarcWriter};
 use proptest::prelude::*;
 
 use crate::{seeded, url};
@@ -220,4 +220,70 @@ proptest! {
         let is_fatal = |page: &_| matches!(page, Err(Error::CutOff { .. } | Error::BadWarc { .. }));
         prop_assert!(pages.iter().position(is_fatal).is_none_or(|at| at + 1 == pages.len()));
     }
+}
+
+#[test]
+fn bodies_stored_otherwise_than_their_headers_say_are_read() {
+    let (plain, zipped) = (b"<p>hello".to_vec(), gzip(b"<p>hello"));
+    let chunked = |body: &[u8]| {
+        [
+            format!("{:x}\r\n", body.len()).as_bytes(),
+            body,
+            b"\r\n0\r\n\r\n",
+        ]
+        .concat()
+    };
+    for body in [chunked(&plain), chunked(&zipped), plain, zipped] {
+        for headers in [
+            "",
+            "\r\nTransfer-Encoding: chunked",
+            "\r\nContent-Encoding: gzip",
+            "\r\nTransfer-Encoding: chunked\r\nContent-Encoding: gzip",
+        ] {
+            let file = response(
+                &format!("200 OK\r\nContent-Type: text/html{headers}"),
+                &body,
+            );
+            let mut pages = WarcReader::new(Cursor::new(file), "a.warc").unwrap();
+            let page = pages.next().unwrap().unwrap();
+            assert_eq!(page.body(), b"<p>hello", "{headers} {body:?}");
+        }
+    }
+}
+
+#[test]
+fn compressed_bodies_are_read_as_a_browser_reads_them() {
+    let (plain, zipped) = (b"<p>hello".as_slice(), gzip(b"<p>hello"));
+    let data = &zipped[10..zipped.len() - 8];
+    for (coding, body) in [
+        ("gzip", [&zipped[..], b"\n<!-- cached -->"].concat()),
+        ("GZIP", zipped[..zipped.len() - 8].to_vec()),
+        ("x-gzip", [&zipped[..zipped.len() - 8], &[7; 8]].concat()),
+        ("gzip", [gzip(b"<p>he"), gzip(b"llo")].concat()),
+        ("gzip, gzip", gzip(&zipped)),
+        ("deflate", data.to_vec()),
+        ("deflate", [b"\x78\x9c", data].concat()),
+        ("br", [b"\x70\x00\x10", plain, b"\x03"].concat()),
+        (
+            "zstd",
+            [b"\x28\xb5\x2f\xfd\x20\x08\x41\x00\x00", plain].concat(),
+        ),
+        ("br", plain.to_vec()),
+        ("utf-8", plain.to_vec()),
+    ] {
+        let read = Decompressed::new(body.clone(), coding, 100).unwrap();
+        assert_eq!(
+            (&*read.bytes, read.is_cut_off),
+            (plain, false),
+            "{coding} {body:?}"
+        );
+    }
+    let long = gzip(format!("{:?}", Vec::from_iter(0..5000)).as_bytes());
+    let half = Decompressed::new(long[..long.len() / 2].to_vec(), "gzip", 1 << 20).unwrap();
+    assert!(half.is_cut_off && half.bytes.starts_with(b"[0, 1, 2"));
+    assert_eq!(
+        Decompressed::new(long, "gzip", 100).unwrap().bytes.len(),
+        101
+    );
+    assert!(Decompressed::new(vec![1, 2, 3], "gzip", 100).is_err());
 }

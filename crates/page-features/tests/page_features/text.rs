@@ -175,3 +175,36 @@ fn only_pages_that_scripts_fill_need_rendering() {
         assert_eq!(page(&html).needs_rendering(), needs, "{html}");
     }
 }
+
+#[test]
+fn stray_nul_bytes_do_not_make_a_page_binary() {
+    let padding = [vec![0; 600], b"<p>Room 4".to_vec()].concat();
+    for bytes in [
+        &b"<!doctype html>\0\0<p>Ro\0om 4"[..],
+        b"\0\n<p>Room 4",
+        &padding,
+    ] {
+        assert_eq!(Page::parse(url(), bytes, None).unwrap().text(), "Room 4");
+    }
+}
+
+#[test]
+fn a_declarative_shadow_root_is_visible_and_a_template_within_it_is_not() {
+    let html = "<x-a><template shadowrootmode=OPEN><p>one<template>no</template><p>two</template></x-a>\
+                <template><template shadowrootmode=open>no</template>no</template><p>three";
+    assert_eq!(page(html).text(), "one\ntwo\nthree");
+}
+
+#[test]
+fn bytes_that_the_charset_lacks_are_reported() {
+    let is_reported = |bytes: &[u8], content_type| {
+        let page = Page::parse(url(), bytes, content_type).unwrap();
+        page.has_undecodable_bytes()
+    };
+    assert!(is_reported(b"<p>Zo\xeb M", None));
+    assert!(!is_reported(
+        b"<p>Zo\xeb M",
+        Some("text/html; charset=latin1")
+    ));
+    assert!(!is_reported("<p>Zoë \u{fffd}".as_bytes(), None));
+}
