@@ -137,7 +137,8 @@ impl Monitor {
 }
 
 /// The counts of a crawl.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Progress {
     /// Pages fetched over all runs, with duplicates and those marked `noindex`.

@@ -60,6 +60,7 @@ mod engine;
 mod error;
 pub mod fetch;
 mod normalize;
+mod pointers;
 pub mod policy;
 pub mod probe;
 #[cfg(feature = "chromium")]
@@ -77,15 +78,19 @@ pub mod visit;
 mod word_filter;
 
 pub use builder::{Crawler, CrawlerBuilder};
+pub use bytes::Bytes;
 pub use crawl::{Crawl, Ending, Monitor, Progress, SeedFailure, Summary};
 pub use error::Error;
 pub use fetch::{Fetcher, HttpFetcher};
+pub use futures_util::Stream;
+pub use indexmap::IndexMap;
 pub use normalize::normalize;
-pub use page_features::Page;
+pub use page_features::{self, Page};
 pub use policy::LinkPolicy;
 pub use probe::Probing;
 pub use robots::Robots;
 pub use scope::{Scope, UrlFilter};
+pub use serde_json::Value as JsonValue;
 pub use store::{Record, Store};
 pub use target::Target;
 pub use topic::Keywords;

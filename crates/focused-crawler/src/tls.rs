@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
+use rustls::{ClientConfig, ConfigBuilder, RootCertStore, WantsVerifier};
 use rustls_platform_verifier::BuilderVerifierExt;
 
 /// Whose certificates are believed.
@@ -34,17 +35,37 @@ impl Trust {
     }
 
     pub fn client_settings(&self) -> Result<ClientConfig, rustls::Error> {
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but the alternative takes minutes to compile"
-        )]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let builder =
-            ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
         let builder = match self {
-            Self::System => builder.with_platform_verifier()?,
-            Self::Only(roots) => builder.with_root_certificates(Arc::clone(roots)),
+            Self::System => builder()?.with_platform_verifier()?,
+            Self::Only(roots) => builder()?.with_root_certificates(Arc::clone(roots)),
         };
         Ok(builder.with_no_client_auth())
     }
+
+    #[cfg(feature = "postgres")]
+    pub fn verifier(
+        &self,
+    ) -> Result<Arc<dyn rustls::client::danger::ServerCertVerifier>, rustls::Error> {
+        use rustls::client::WebPkiServerVerifier;
+        Ok(match self {
+            Self::System => Arc::new(rustls_platform_verifier::Verifier::new(provider())?),
+            Self::Only(roots) => {
+                WebPkiServerVerifier::builder_with_provider(Arc::clone(roots), provider())
+                    .build()
+                    .map_err(|error| rustls::Error::General(error.to_string()))?
+            }
+        })
+    }
+}
+
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but the alternative takes minutes to compile"
+)]
+pub(crate) fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+pub(crate) fn builder() -> Result<ConfigBuilder<ClientConfig, WantsVerifier>, rustls::Error> {
+    ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()
 }

@@ -6,16 +6,14 @@ mod guard;
 mod http;
 mod request;
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 pub(crate) use body::may_be_page;
 pub use builder::HttpFetcherBuilder;
 pub use guard::{Network, Reach, Resolver};
 pub use http::HttpFetcher;
-#[cfg(feature = "chromium")]
 pub(crate) use http::lock;
 pub use request::{Purpose, Request};
 
@@ -27,12 +25,20 @@ use crate::BoxFuture;
 pub trait Fetcher: Send + Sync {
     /// Makes one request. Any HTTP status is a response, not an error.
     fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>>;
-}
 
-impl<F: Fetcher + ?Sized> Fetcher for Arc<F> {
-    fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
-        (**self).fetch(request)
+    /// Whether pages' scripts run. Addresses that differ in a `#/route` are then different pages.
+    fn runs_scripts(&self) -> bool {
+        false
     }
+
+    /// Whether a request for this URL carries the user's cookie or login. A crawl with such a seed
+    /// follows no sign-out link, and warns if its session ends.
+    fn is_signed_in(&self, _url: &Url) -> bool {
+        false
+    }
+
+    /// Keeps a cookie that a script of the page at `url` has set, given as a `Set-Cookie` value.
+    fn keep_cookie(&self, _url: &Url, _cookie: &str) {}
 }
 
 /// A server's answer.

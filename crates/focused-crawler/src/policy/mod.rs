@@ -12,6 +12,8 @@ pub use breadth_first::BreadthFirst;
 pub use queue::LinkQueue;
 pub use replay::Replay;
 
+use std::io;
+
 use crate::visit::{Link, Verdict};
 
 /// Orders the queue, and may learn from what the crawl finds.
@@ -43,18 +45,54 @@ pub trait LinkPolicy: Send {
     /// anew; name any others whose priority has changed in `rescore`.
     fn observe(&mut self, _page: &Observation<'_>, _rescore: &mut Rescore) {}
 
+    /// Is told a link's URL each time that the link is queued, before its priority is asked.
+    ///
+    /// ```
+    /// use focused_crawler::policy::{Candidate, LinkPolicy, UrlId};
+    ///
+    /// /// Fetches the pages under /people/ first.
+    /// #[derive(Default)]
+    /// struct PeopleFirst(std::collections::HashSet<UrlId>);
+    ///
+    /// impl LinkPolicy for PeopleFirst {
+    ///     fn see_url(&mut self, link: Candidate, url: &str) {
+    ///         self.0.extend(url.contains("/people/").then_some(link.id));
+    ///     }
+    ///
+    ///     fn priority(&self, link: Candidate) -> f32 {
+    ///         self.0.contains(&link.id).into()
+    ///     }
+    /// }
+    /// ```
+    fn see_url(&mut self, _link: Candidate, _url: &str) {}
+
     /// How soon a queued link should be fetched: the highest goes first, and of equals the one found
     /// first. The link may be one that no observation has shown.
     fn priority(&self, link: Candidate) -> f32;
-}
 
-impl<P: LinkPolicy + ?Sized> LinkPolicy for Box<P> {
-    fn observe(&mut self, page: &Observation<'_>, rescore: &mut Rescore) {
-        (**self).observe(page, rescore);
+    /// Names the form in which [`save`](Self::save) writes, if the policy can be saved. A large
+    /// crawl then resumes from a snapshot, and shows the policy only the visits made since.
+    fn saved_format(&self) -> Option<String> {
+        None
     }
 
-    fn priority(&self, link: Candidate) -> f32 {
-        (**self).priority(link)
+    /// Writes all that it has learned.
+    ///
+    /// # Errors
+    ///
+    /// If writing fails.
+    fn save(&self, _out: &mut dyn io::Write) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Reads what a policy of the same [format](Self::saved_format) has saved. The [`UrlId`]s are
+    /// those of that time.
+    ///
+    /// # Errors
+    ///
+    /// If reading fails.
+    fn load(&mut self, _saved: &mut dyn io::Read) -> io::Result<()> {
+        Ok(())
     }
 }
 
@@ -78,7 +116,7 @@ impl UrlId {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// Its URL.
+    /// The number of its URL, whose text [`LinkPolicy::see_url`] gets.
     pub id: UrlId,
     /// How many links lie between it and a seed.
     pub depth: u32,

@@ -86,6 +86,11 @@ impl LinkQueue {
         self.rescore.links = named;
     }
 
+    /// Tells the policy the URL of a link that is about to be queued.
+    pub fn see_url(&mut self, link: Candidate, url: &str) {
+        self.policy.see_url(link, url);
+    }
+
     /// Queues a link at the policy's priority. One that is queued already stays in its lane, and
     /// takes the new depth.
     pub fn push(&mut self, lane: usize, link: Candidate) {

@@ -111,7 +111,11 @@ impl<'a> Run<'a> {
         });
         let found = &mut self.found[id.index()];
         found.depth = found.depth.min(depth);
-        Candidate::new(id, found.depth)
+        let link = Candidate::new(id, found.depth);
+        if !found.is_taken {
+            self.queue.see_url(link, &self.replay.records[place].url);
+        }
+        link
     }
 
     fn step(&mut self) -> Option<&'a Record> {

@@ -17,6 +17,7 @@ pub struct MemoryStore(Arc<Mutex<Contents>>);
 struct Contents {
     discoveries: Vec<Discovery>,
     records: IndexMap<String, Record, foldhash::fast::RandomState>,
+    previous: foldhash::HashMap<String, Record>,
     notes: BTreeMap<String, String>,
 }
 
@@ -50,6 +51,8 @@ impl Store for MemoryStore {
             record.visit.page = None;
             contents.records.insert(record.url.clone(), record);
         }
+        let previous = batch.previous.into_iter();
+        (contents.previous).extend(previous.map(|record| (record.url.clone(), record)));
         contents.notes.extend(batch.notes);
         Ok(())
     }
@@ -97,6 +100,14 @@ impl Store for MemoryStore {
         Ok(self
             .contents()
             .records
+            .get(url)
+            .map(|record| copy(record, detail)))
+    }
+
+    fn previous(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
+        let contents = self.contents();
+        Ok(contents
+            .previous
             .get(url)
             .map(|record| copy(record, detail)))
     }

@@ -3,7 +3,8 @@
 //! A store holds three things. A [`Discovery`] says how a URL was found and whether it was queued.
 //! A [`Record`] says what came of a visit, with the page and all that the link policy learned from
 //! it. Notes are small texts by key, such as a host's back-off. The frontier is the queued
-//! discoveries that have no record.
+//! discoveries that have no record. Of a page that a refresh changed or removed, the store also keeps
+//! the [previous](Store::previous) record; [`changes`] lists those pages.
 //!
 //! | store | feature | for |
 //! |---|---|---|
@@ -11,26 +12,35 @@
 //! | `SqliteStore` | `sqlite` | a crawl on one machine, which can be resumed |
 //! | `PostgresStore` | `postgres` | several workers on one crawl |
 
+mod changes;
 mod leases;
 mod memory;
+pub(crate) mod notes;
 #[cfg(any(feature = "postgres", feature = "sqlite"))]
 mod packed;
 mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
 mod rows;
+mod snapshots;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+pub(crate) use changes::Revision;
+pub use changes::{Change, ChangeKind, changes, refresh_count, revert};
 pub use leases::{Handover, Leases, Report};
 pub use memory::MemoryStore;
-pub use pages::{extract_anew, sorted_urls};
+pub(crate) use pages::extract_until;
+pub use pages::{extract_anew, judge_anew, sorted_urls};
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;
 pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
 pub(crate) use rows::{Trail, now_millis};
+pub use snapshots::Snapshots;
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
 
@@ -86,10 +96,32 @@ pub trait Store: Send {
     /// If it cannot be read.
     fn record(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error>;
 
+    /// A page as it was before a refresh last changed or removed it: the latest of its
+    /// [`Batch::previous`].
+    ///
+    /// A store without this cannot tell what has [changed](Change::before). Nor can a refresh put
+    /// back the first two pages that it took a maintenance page for.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be read.
+    fn previous(&mut self, _url: &str, _detail: Detail) -> Result<Option<Record>, Error> {
+        Ok(None)
+    }
+
     /// Its leases, if several workers may share it.
     fn leases(&mut self) -> Option<&mut dyn Leases> {
         None
     }
+
+    /// Its snapshots, if it keeps any.
+    fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        None
+    }
+
+    /// Gives it the flag that cancels the crawl. Once that is set, a store that waits for a server
+    /// should soon give up.
+    fn set_cancel_flag(&mut self, _flag: Arc<AtomicBool>) {}
 
     /// The note with this key.
     ///
@@ -133,12 +165,24 @@ impl<S: Store + ?Sized> Store for Box<S> {
         (**self).record(url, detail)
     }
 
+    fn previous(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
+        (**self).previous(url, detail)
+    }
+
     fn note(&mut self, key: &str) -> Result<Option<String>, Error> {
         (**self).note(key)
     }
 
     fn leases(&mut self) -> Option<&mut dyn Leases> {
         (**self).leases()
+    }
+
+    fn snapshots(&mut self) -> Option<&mut dyn Snapshots> {
+        (**self).snapshots()
+    }
+
+    fn set_cancel_flag(&mut self, flag: Arc<AtomicBool>) {
+        (**self).set_cancel_flag(flag);
     }
 }
 
@@ -150,6 +194,9 @@ pub struct Batch {
     pub discoveries: Vec<Discovery>,
     /// Visits. Each replaces any earlier record of its URL.
     pub records: Vec<Record>,
+    /// Pages as they were before `records` changed or removed them. Each replaces any earlier
+    /// previous version of its URL.
+    pub previous: Vec<Record>,
     /// Notes by key. Each replaces any earlier note with its key.
     pub notes: std::collections::BTreeMap<String, String>,
 }
@@ -157,7 +204,10 @@ pub struct Batch {
 impl Batch {
     /// Whether there is nothing to keep.
     pub fn is_empty(&self) -> bool {
-        self.discoveries.is_empty() && self.records.is_empty() && self.notes.is_empty()
+        self.discoveries.is_empty()
+            && self.records.is_empty()
+            && self.previous.is_empty()
+            && self.notes.is_empty()
     }
 }
 

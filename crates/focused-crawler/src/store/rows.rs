@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::Revision;
 use crate::fetch::{FetchError, Reach};
 use crate::traps::Trap;
 use crate::visit::{Verdict, Visit, is_default};
@@ -183,6 +184,8 @@ pub struct Record {
     pub visit: Visit,
     /// Milliseconds since 1970.
     pub(crate) fetched_at: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) revision: Option<Revision>,
 }
 
 impl Record {
@@ -196,6 +199,7 @@ impl Record {
             provenance: None,
             visit,
             fetched_at: now_millis(),
+            revision: None,
         }
     }
 

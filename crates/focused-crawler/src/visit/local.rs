@@ -149,6 +149,18 @@ impl Visitor for LocalVisitor {
         Box::pin(async move { Ok(self.read(request, self.fetcher.fetch(request).await?)) })
     }
 
+    fn page_extractor(&self) -> Option<&dyn Extractor> {
+        self.extractor.as_deref()
+    }
+
+    fn runs_scripts(&self) -> bool {
+        self.fetcher.runs_scripts()
+    }
+
+    fn is_signed_in(&self, url: &Url) -> bool {
+        self.fetcher.is_signed_in(url)
+    }
+
     fn search_terms(&self) -> Vec<String> {
         let relevance = self.relevance.as_ref();
         relevance.map_or_else(Vec::new, |relevance| relevance.search_terms())

@@ -29,6 +29,21 @@ pub trait Visitor: Send + Sync {
         None
     }
 
+    /// What takes data out of the pages, so that the crawl can apply it to those stored before.
+    fn page_extractor(&self) -> Option<&dyn Extractor> {
+        None
+    }
+
+    /// As [`Fetcher::runs_scripts`](crate::Fetcher::runs_scripts).
+    fn runs_scripts(&self) -> bool {
+        false
+    }
+
+    /// As [`Fetcher::is_signed_in`](crate::Fetcher::is_signed_in).
+    fn is_signed_in(&self, _url: &Url) -> bool {
+        false
+    }
+
     /// What to ask search forms first, as [`Relevance::search_terms`] says.
     fn search_terms(&self) -> Vec<String> {
         Vec::new()
@@ -87,6 +102,13 @@ impl<F: Fn(&Page) -> Verdict + Send + Sync> Relevance for F {
 pub trait Extractor: Send + Sync {
     /// What the page holds.
     fn extract(&self, page: &Page) -> Extraction;
+
+    /// A short text that differs whenever the extractions would. A crawl that resumes under another
+    /// one first [extracts anew](crate::store::extract_anew) from its stored pages. All closures
+    /// have the same.
+    fn fingerprint(&self) -> String {
+        "a custom extractor".to_owned()
+    }
 }
 
 impl<F: Fn(&Page) -> Extraction + Send + Sync> Extractor for F {
@@ -127,6 +149,10 @@ pub struct Extraction {
     pub fields: IndexMap<String, Vec<String>>,
     /// The values that belong together, by field.
     pub records: Vec<IndexMap<String, String>>,
+    /// The same records in the same order, if some of their values are lists, numbers or other
+    /// JSON that [`records`](Self::records) can only hold as text. Otherwise it is empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub typed_records: Vec<IndexMap<String, serde_json::Value>>,
 }
 
 /// A link that may be followed, with what a link policy needs of it.

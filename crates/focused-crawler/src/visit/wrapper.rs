@@ -23,6 +23,12 @@ impl Extractor for Wrapper {
         Extraction {
             fields: fields.collect(),
             records: records.collect(),
+            ..Extraction::default()
         }
+    }
+
+    fn fingerprint(&self) -> String {
+        let digest = xxhash_rust::xxh3::xxh3_64(self.to_json().as_bytes());
+        format!("the wrapper {digest:016x}")
     }
 }

@@ -196,9 +196,9 @@ fn absent_newer_and_foreign_crawls_are_refused() {
     schema.open();
     assert!(read().unwrap().commit(home(0, None)).is_err());
     schema
-        .run("UPDATE evoforage.crawl SET evoforage_version = 2")
+        .run("UPDATE evoforage.crawl SET evoforage_version = 3")
         .unwrap();
-    assert!(matches!(read(), Err(Error::NewerFormat { found: 2, .. })));
+    assert!(matches!(read(), Err(Error::NewerFormat { found: 3, .. })));
 }
 
 #[tokio::test]

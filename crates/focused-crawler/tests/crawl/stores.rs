@@ -257,11 +257,11 @@ mod sqlite {
         drop(SqliteStore::open(&folder).unwrap());
         rusqlite::Connection::open(&file)
             .unwrap()
-            .execute_batch("PRAGMA user_version = 2")
+            .execute_batch("PRAGMA user_version = 3")
             .unwrap();
         assert!(matches!(
             SqliteStore::open(&folder),
-            Err(Error::NewerFormat { found: 2, .. })
+            Err(Error::NewerFormat { found: 3, .. })
         ));
         std::fs::write(&file, "someone's notes").unwrap();
         assert!(matches!(

@@ -107,6 +107,18 @@ impl Visitor for RemoteVisitor {
         self.0.local.fingerprint()
     }
 
+    fn page_extractor(&self) -> Option<&dyn focused_crawler::Extractor> {
+        self.0.local.page_extractor()
+    }
+
+    fn runs_scripts(&self) -> bool {
+        self.0.local.runs_scripts()
+    }
+
+    fn is_signed_in(&self, url: &focused_crawler::Url) -> bool {
+        self.0.local.is_signed_in(url)
+    }
+
     fn batch_size(&self, host: &str) -> Option<usize> {
         self.0.working(host).map(|_| BATCH)
     }

@@ -37,6 +37,10 @@ const ADD_RECORDS: &str = "
         RETURNING is_page::int - was_page::int AS pages, is_relevant::int - was_relevant::int AS relevant)
     SELECT sum(pages), sum(relevant) FROM written";
 
+const ADD_PREVIOUS: &str = "
+    INSERT INTO previous VALUES ($1, $2, $3, $4)
+    ON CONFLICT (key) DO UPDATE SET record = excluded.record, links = excluded.links, body = excluded.body";
+
 const ADD_NOTES: &str = "
     INSERT INTO notes SELECT * FROM unnest($1, $2, $3) ORDER BY 1
     ON CONFLICT (key) DO UPDATE SET value = excluded.value";
@@ -80,6 +84,17 @@ pub(super) async fn write(store: &mut PostgresStore, batch: Batch) -> Fallible<(
     for chunk in records.chunks_mut(RECORDS_PER_STATEMENT) {
         let change = add_records(&transaction, chunk, &mut store.packer).await?;
         (pages, relevant) = (pages + change.0, relevant + change.1);
+    }
+    let previous = (0..).zip(batch.previous);
+    for (key, (_, mut record)) in by_key(previous, |record| key(&record.url), |_, _| true) {
+        let row = store.packer.pack(&mut record)?;
+        let values = [
+            (&key as _, Type::BYTEA),
+            (&row.record as _, Type::TEXT),
+            (&row.links as _, Type::BYTEA),
+            (&row.body as _, Type::BYTEA),
+        ];
+        transaction.execute_typed(ADD_PREVIOUS, &values).await?;
     }
     add_notes(&transaction, &batch.notes).await?;
     if (pages, relevant) != (0, 0) {

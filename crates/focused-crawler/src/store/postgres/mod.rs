@@ -6,25 +6,30 @@
 
 mod address;
 mod commit;
+mod environment;
 mod exchange;
+mod tls;
+mod wait;
 
 use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use pollster::block_on;
 use sha2::{Digest, Sha256};
 use tokio_postgres::error::DbError;
 use tokio_postgres::types::Type;
 use tokio_postgres::{Client, Row};
 
-use self::address::Address;
+use self::address::{Address, Connection};
+use self::wait::Timeout;
 use super::packed::{Fallible, Packer, columns, unpack};
 use super::{Batch, Detail, Discovery, Handover, Leases, Record, Report, Store};
 use crate::Error;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// "evof": the advisory lock under which the tables are made.
 const CREATION_LOCK: u32 = 0x6576_6f66;
 const DEFAULT_LEASE: Duration = Duration::from_secs(30);
@@ -53,19 +58,27 @@ const SESSION: &str = "
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// The URL is `postgres://user:password@host:port/database?option=value`. Without a password, the
-/// variable `PGPASSWORD` is read. No error and no `Debug` output shows the password.
+/// The URL is `postgres://user:password@host:port/database?option=value`. What it leaves out is taken
+/// from `psql`'s variables, such as `PGHOST`, `PGPASSWORD` and `PGSSLMODE`, and from its password
+/// file. No error and no `Debug` output shows the password.
 ///
 /// | option | meaning |
 /// |---|---|
 /// | `schema` | The schema that holds the crawl, one crawl each. The default is `evoforage`. |
-/// | `sslmode` | `disable`, the default, or `verify-full`. `require` and `verify-ca` also verify in full. |
-/// | `sslrootcert` | A PEM file of the authorities to trust in place of the system's. It turns TLS on. |
+/// | `sslmode` | `disable`, the default; `allow` or `prefer`, which check no certificate; `require`, `verify-ca` or `verify-full`, which all check the certificate and its name. |
+/// | `sslrootcert` | A PEM file of the authorities to trust in place of the system's, or the server's own certificate. It turns TLS on. |
+/// | `sslcert`, `sslkey` | PEM files with which to identify to the server. |
+/// | `answer_timeout` | How many seconds the server may stay silent. The default is 30. |
 /// | others | As [tokio-postgres] reads them, such as `connect_timeout`. |
 ///
 /// [tokio-postgres]: https://docs.rs/tokio-postgres/0.7/tokio_postgres/config/struct.Config.html
 pub struct PostgresStore {
     client: Client,
+    /// `None` once a wait has been given up, since its answer may still come.
+    connection: Option<Connection>,
+    timeout: Timeout,
+    /// A reader leaves an older store as it is.
+    version: u32,
     place: String,
     packer: Packer,
     seat: Seat,
@@ -82,7 +95,8 @@ struct Seat {
 }
 
 impl PostgresStore {
-    /// Opens a crawl to work on it, and creates its schema and tables if need be.
+    /// Opens a crawl to work on it, and creates its schema and tables if need be. An older format is
+    /// brought up to date.
     ///
     /// # Errors
     ///
@@ -137,9 +151,17 @@ impl PostgresStore {
     }
 
     fn connect(address: &Address) -> Result<Self, Error> {
-        let client = address.connect();
+        let connected = address.connect();
+        let (client, connection) =
+            connected.map_err(|error| Error::store(address, explain(&*error)))?;
         let mut store = Self {
-            client: client.map_err(|error| Error::store(address, explain(&*error)))?,
+            client,
+            connection: Some(connection),
+            timeout: Timeout {
+                limit: address.answer_timeout,
+                cancelled: Arc::default(),
+            },
+            version: VERSION,
             place: address.to_string(),
             packer: Packer::default(),
             seat: Seat {
@@ -163,11 +185,23 @@ impl PostgresStore {
             let place = self.place.clone();
             return Err(Error::NewerFormat { place, found });
         }
+        self.version = found;
         Ok(())
     }
 
     fn attempt<T>(&mut self, work: impl AsyncFnOnce(&mut Self) -> Fallible<T>) -> Result<T, Error> {
-        block_on(work(self)).map_err(|error| Error::store(&self.place, explain(&*error)))
+        if self.connection.is_none() {
+            return Err(Error::store(
+                &self.place,
+                "the server has stopped answering",
+            ));
+        }
+        let outcome = self.timeout.clone().block_on(work(self));
+        let outcome = outcome.unwrap_or_else(|silence| {
+            self.connection = None;
+            Err(silence.into())
+        });
+        outcome.map_err(|error| Error::store(&self.place, explain(&*error)))
     }
 
     /// Reads a few rows at a time, so that neither memory nor a transaction waits on `each`.
@@ -263,6 +297,18 @@ impl Store for PostgresStore {
         self.find(&query, url, read_record)
     }
 
+    fn previous(&mut self, url: &str, detail: Detail) -> Result<Option<Record>, Error> {
+        if self.version < 2 {
+            return Ok(None);
+        }
+        let query = format!("SELECT {} FROM previous WHERE key = $1", columns(detail));
+        self.find(&query, url, read_record)
+    }
+
+    fn set_cancel_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.timeout.cancelled = flag;
+    }
+
     fn leases(&mut self) -> Option<&mut dyn Leases> {
         Some(self)
     }
@@ -307,9 +353,18 @@ async fn create(client: &mut Client, schema: &str) -> Fallible<()> {
             transaction.batch_execute(&create).await?;
         }
         let tables = include_str!("schema.sql");
-        let tables = format!("{tables} INSERT INTO crawl VALUES ({VERSION})");
+        let tables = format!("{tables} INSERT INTO crawl VALUES (1)");
         transaction.batch_execute(&tables).await?;
         transaction.commit().await?;
+    }
+    let is_first_version = "SELECT evoforage_version = 1 FROM crawl";
+    if client
+        .query_typed_one(is_first_version, &[])
+        .await?
+        .try_get(0)?
+    {
+        // The statements of one query are one transaction.
+        client.batch_execute(include_str!("version2.sql")).await?;
     }
     let unlock = format!("SELECT pg_advisory_unlock({CREATION_LOCK})");
     Ok(client.batch_execute(&unlock).await?)
