@@ -227,8 +227,15 @@ fn open(path: &Path) -> Result<Pages> {
         .take(5)
         .read_to_end(&mut head)
         .map_err(unreadable)?;
-    if WarcReader::recognizes(&head) || paths::name(path).trim_end_matches(".gz").ends_with(".warc")
-    {
+    let name = paths::name(path).to_lowercase();
+    let is_named = |ends: &[&str]| {
+        ends.iter()
+            .any(|end| name.trim_end_matches(".gz").ends_with(end))
+    };
+    let is_gzipped_page = is_file
+        && head.starts_with(b"\x1f\x8b")
+        && is_named(&[".html", ".htm", ".xhtml", ".shtml", ".txt"]);
+    if (WarcReader::recognizes(&head) && !is_gzipped_page) || is_named(&[".warc"]) {
         let warc = WarcReader::new(Cursor::new(head).chain(stream), paths::name(path))?;
         return Ok(Box::new(warc.map(|page| Ok(page?))));
     }

@@ -7,23 +7,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
 use crate::Robots;
-
-/// Followed by the host, this is the key of a [`HostNote`].
-pub(crate) const HOST_NOTE: &str = "host/";
-
-/// What a later run must know to stay polite, and what `status` says of a host.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct HostNote {
-    /// Milliseconds since 1970.
-    pub not_before: u64,
-    pub failures: u32,
-    pub crawl_delay_millis: u64,
-    pub trouble: Option<String>,
-}
+pub(crate) use crate::store::notes::{HOST as HOST_NOTE, HostNote};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Turn {

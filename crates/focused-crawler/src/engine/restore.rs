@@ -13,26 +13,15 @@ use super::urls::{Entry, State};
 use crate::fetch::Reach;
 use crate::normalize::authority_of;
 use crate::policy::UrlId;
+use crate::store::notes;
+pub(crate) use crate::store::notes::{
+    ENDING as ENDING_NOTE, REFRESH as REFRESH_NOTE, RELEVANCE as RELEVANCE_NOTE, read as read_note,
+};
 use crate::store::{
-    Detail, Discovery, MemoryStore, Outcome, Record, Skip, Source, Trail, Trap, now_millis,
+    Detail, Discovery, MemoryStore, Outcome, Record, Skip, Source, Trail, Trap, extract_until,
+    now_millis,
 };
 use crate::{Ending, Error, Store, Visitor};
-
-/// What judged the pages: a fingerprint, or null.
-pub(crate) const RELEVANCE_NOTE: &str = "relevance";
-/// An [`Ending`], or null while a run has not ended.
-pub(crate) const ENDING_NOTE: &str = "ending";
-/// When the unfinished refresh began, or null.
-pub(super) const REFRESH_NOTE: &str = "refresh";
-
-pub(crate) fn read_note<T: serde::de::DeserializeOwned>(
-    store: &mut dyn Store,
-    key: &str,
-) -> Result<Option<T>, Error> {
-    Ok(store
-        .note(key)?
-        .and_then(|note| serde_json::from_str(&note).ok()))
-}
 
 /// Verdicts of two models must not be mixed in one crawl.
 pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> Result<(), Error> {
@@ -64,6 +53,16 @@ pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> R
 
 impl Engine<'_> {
     pub(super) fn restore(&mut self) -> Result<(), Error> {
+        if let Some(extractor) = self.visitor.page_extractor()
+            && read_note(&mut *self.store, notes::EXTRACTOR)? != Some(extractor.fingerprint())
+        {
+            let is_cancelled = || {
+                self.settings
+                    .cancelled
+                    .load(std::sync::atomic::Ordering::Relaxed)
+            };
+            extract_until(&mut *self.store, extractor, &is_cancelled)?;
+        }
         if self.settings.refresh {
             self.refresh_began =
                 Some(read_note(&mut *self.store, REFRESH_NOTE)?.unwrap_or_else(now_millis));

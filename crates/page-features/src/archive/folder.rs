@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{RawPage, WarcReader, has_extension, unreadable};
+use super::{RawPage, WarcReader, has_extension, unreadable, without_gz};
 use crate::Error;
 
 const PAGE_EXTENSIONS: &[&str] = &["html", "htm", "xhtml", "shtml"];
@@ -28,7 +28,7 @@ const PAGE_MARKS: &[&str] = &[
 
 /// The pages in a folder and all folders below it, in order of their names.
 ///
-/// A page is a file that is named as HTML or starts like it, or a page of a `.warc` or `.warc.gz`
+/// A page is a file that is named as HTML, gzipped or not, or starts like it, or a page of a `.warc` or `.warc.gz`
 /// file. Hidden files are left out, and so is the `NAME_files` folder that a browser saves beside
 /// `NAME.html`. The pages go on after any error.
 ///
@@ -85,7 +85,7 @@ impl Folder {
             self.warc = Some(WarcReader::open(path)?);
             return Ok(None);
         }
-        let is_page = has_extension(path, PAGE_EXTENSIONS)
+        let is_page = has_extension(&without_gz(path), PAGE_EXTENSIONS)
             || (!has_extension(path, OTHER_EXTENSIONS) && starts_like_a_page(path)?);
         is_page.then(|| RawPage::open(path)).transpose()
     }

@@ -6,11 +6,13 @@ mod read;
 mod write;
 
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
 
+use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
+use crate::codings::GZIP_MAGIC;
 use crate::{Error, Page};
 pub use folder::Folder;
 pub use read::WarcReader;
@@ -36,7 +38,8 @@ impl RawPage {
         }
     }
 
-    /// Reads a saved page, whose URL is then its `file:` URL. A `.txt` file is plain text.
+    /// Reads a saved page, whose URL is then its `file:` URL. A `.txt` file is plain text, and a
+    /// gzipped file is unpacked.
     ///
     /// Reading stops just past [`Page::MAX_BYTES`], so that [`parse`](Self::parse) refuses it.
     ///
@@ -50,8 +53,12 @@ impl RawPage {
             // Parsing it again takes out `..`, so that a page has one URL however it is reached.
             let url = url.ok().and_then(|url| Url::parse(url.as_str()).ok());
             let url = url.ok_or_else(|| io::Error::other("its path makes no URL"))?;
-            let content_type = has_extension(path, &["txt"]).then_some("text/plain");
-            Ok(Self::new(url, read_body(File::open(path)?)?, content_type))
+            let content_type = has_extension(&without_gz(path), &["txt"]).then_some("text/plain");
+            Ok(Self::new(
+                url,
+                read_body(open_unpacked(path)?)?,
+                content_type,
+            ))
         };
         read().map_err(|source| unreadable(path.display(), source))
     }
@@ -83,6 +90,22 @@ impl RawPage {
     /// As for [`Page::parse`].
     pub fn parse(&self) -> Result<Page, Error> {
         Page::parse(self.url.clone(), &self.body, self.content_type())
+    }
+}
+
+fn open_unpacked(path: &Path) -> io::Result<Box<dyn Read>> {
+    let mut file = BufReader::new(File::open(path)?);
+    Ok(match file.fill_buf()?.starts_with(GZIP_MAGIC) {
+        true => Box::new(MultiGzDecoder::new(file)),
+        false => Box::new(file),
+    })
+}
+
+/// `a.html` for `a.html.gz`.
+fn without_gz(path: &Path) -> PathBuf {
+    match has_extension(path, &["gz"]) {
+        true => path.with_extension(""),
+        false => path.to_owned(),
     }
 }
 

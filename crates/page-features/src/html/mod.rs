@@ -130,15 +130,22 @@ pub(crate) fn collapse(text: &str) -> String {
     line
 }
 
-/// Replaces character references by their characters, and leaves tags as they are.
-///
-/// As in an attribute, `?a=1&copy=2` keeps its `&copy`.
+/// Replaces character references by their characters, as in text, and leaves tags as they are.
 pub(crate) fn decode_entities(html: &str) -> Cow<'_, str> {
+    struct Text(String);
+    impl Sink for Text {
+        fn start(&mut self, _: &Tag) {}
+        fn end(&mut self, _: &Tag) {}
+        fn text(&mut self, text: &str, _: Range<usize>) {
+            self.0.push_str(text);
+        }
+    }
     if !html.contains('&') {
         return Cow::Borrowed(html);
     }
-    let quoted = format!("<a v=\"{}\">", html.replace('"', "&quot;"));
-    Cow::Owned(read_tag(&quoted).get("v").unwrap_or_default().to_owned())
+    let mut text = Text(String::new());
+    tokenize(&html.replace('<', "&lt;"), &mut text);
+    Cow::Owned(text.0)
 }
 
 /// Reads again a start tag whose place in the source is known.
@@ -162,7 +169,7 @@ mod tests {
     fn entities_are_decoded_and_all_else_kept() {
         assert_eq!(
             super::decode_entities("\"a\" &lt;b&gt; ?x=1&copy=2"),
-            "\"a\" <b> ?x=1&copy=2"
+            "\"a\" <b> ?x=1©=2"
         );
     }
 }

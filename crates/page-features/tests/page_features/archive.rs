@@ -287,3 +287,14 @@ fn compressed_bodies_are_read_as_a_browser_reads_them() {
     );
     assert!(Decompressed::new(vec![1, 2, 3], "gzip", 100).is_err());
 }
+
+#[test]
+fn a_gzipped_page_is_read_alone_and_in_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.html.gz");
+    std::fs::write(&path, gzip(b"<title>Mosses</title>")).unwrap();
+    let alone = page_features::RawPage::open(&path).unwrap();
+    assert_eq!(alone.parse().unwrap().title(), "Mosses");
+    let found: Vec<_> = Folder::open(&folder).unwrap().map(Result::unwrap).collect();
+    assert_eq!(found, [alone]);
+}
