@@ -1,0 +1,55 @@
+//! How alike two elements stand, which says whether they play one part in a template.
+
+use super::Element;
+
+/// How much the element, its parent and the next ancestors count.
+const WEIGHTS: [f64; 6] = [0.3, 0.25, 0.17, 0.12, 0.09, 0.07];
+
+impl Element<'_> {
+    /// How differently two elements stand, from 0 to 1, by the tags, classes and table columns of
+    /// themselves and of their nearest ancestors. They may be of different trees.
+    pub fn distance(self, other: Element<'_>) -> f64 {
+        let (mut ours, mut theirs) = (self.path(), other.path());
+        let level = |weight: f64| match (ours.next(), theirs.next()) {
+            (Some(a), Some(b)) => weight * a.difference(b),
+            (None, None) => 0.0,
+            _ => weight,
+        };
+        WEIGHTS.into_iter().map(level).sum()
+    }
+
+    /// As [`distance`](Self::distance), by the two elements alone.
+    pub fn difference(self, other: Element<'_>) -> f64 {
+        if self.node().name != other.node().name {
+            return 1.0;
+        }
+        let column = |cell: Element<'_>| cell.earlier().take(64).count();
+        if self.name() == "td" && column(self) != column(other) {
+            return 0.8;
+        }
+        let (mut shared, mut total) = (0, 0);
+        for (a, b) in [(self.names(), other.names()), (other.names(), self.names())] {
+            for name in a {
+                total += 1;
+                shared += u32::from(b.clone().any(|other| is_same_but_for_digits(name, other)));
+            }
+        }
+        0.7 * f64::from(total - shared) / f64::from(total.max(1))
+    }
+}
+
+impl<'t> Element<'t> {
+    /// What the page's author calls it.
+    fn names(self) -> impl Iterator<Item = &'t str> + Clone {
+        let named = ["id", "itemprop", "property"].map(|name| self.attribute(name));
+        // An id that is numbered names one item, not its kind.
+        let named = named.into_iter().flatten();
+        let kinds = named.filter(|name| !name.contains(|c: char| c.is_ascii_digit()));
+        self.classes().take(16).chain(kinds)
+    }
+}
+
+fn is_same_but_for_digits(a: &str, b: &str) -> bool {
+    let is_kept = |byte: &u8| !byte.is_ascii_digit();
+    a == b || a.bytes().filter(is_kept).eq(b.bytes().filter(is_kept))
+}
