@@ -102,7 +102,7 @@ impl Offer<'_, '_> {
     }
 
     fn attribute(&mut self, name: &str, value: &str) {
-        let cost = match name {
+        let cost: f64 = match name {
             "id" => {
                 if !value.is_empty() && !self.is_data(value) {
                     self.test(Test::Id(value.into()), self.hinted(value, names::cost(value)));

@@ -190,7 +190,7 @@ impl Space {
             });
         });
         // Such a selector fits by luck: the next `<span>` that is added takes its place.
-        let vagueness = if is_vague { 0.45 } else { 0.0 };
+        let vagueness = if is_vague { 0.6 } else { 0.0 };
         let steps = steps - siblings.min(steps - 1);
         STEP_COST * steps as f64 + vagueness + genes.map(|gene| gene.cost).sum::<f64>()
     }

@@ -6,7 +6,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{
     BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer,
 };
-use html5ever::tree_builder::{TreeBuilder, TreeSink};
+use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts, TreeSink};
 use html5ever::{LocalName, QualName, TokenizerResult, local_name};
 use scraper::{ElementRef, Html, HtmlTreeSink, Node};
 
@@ -25,8 +25,10 @@ type Handle = <HtmlTreeSink as TreeSink>::Handle;
 
 pub(super) fn append(tree: &mut Tree, html: &str) {
     let sink = HtmlTreeSink::new(Html::new_document());
+    // No script runs, so what `<noscript>` holds is markup, as it is for other scrapers.
+    let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
     let bounded = Bounded {
-        builder: TreeBuilder::new(sink, Default::default()),
+        builder: TreeBuilder::new(sink, options),
         max_nodes: html.len() / 2 + 1024,
         starts: Cell::new(0),
         is_deep: Cell::new(false),
