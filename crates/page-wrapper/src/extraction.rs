@@ -26,6 +26,8 @@ pub struct Extraction {
     pub(crate) records: Vec<Record>,
     pub(crate) origins: Vec<Origin>,
     pub(crate) unconverted: Vec<(String, String)>,
+    /// A field's index for each record in which it has further values like the one that it takes.
+    pub(crate) crowded: Vec<usize>,
 }
 
 /// Where a record stands, by the [numbers](selector_evolve::Element::id) that
@@ -37,6 +39,15 @@ pub struct Origin {
     pub record: usize,
     /// The index of a field, and an element that it took a value from.
     pub values: Vec<(usize, usize)>,
+    /// Tells apart the records that are lines of one element.
+    pub(crate) start: usize,
+}
+
+impl Origin {
+    pub(crate) fn has_shared_element(&self) -> bool {
+        let is_shared = |&(field, element): &(usize, usize)| self.values.iter().any(|other| other.0 != field && other.1 == element);
+        self.values.iter().any(is_shared)
+    }
 }
 
 impl Extraction {

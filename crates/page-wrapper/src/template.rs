@@ -64,8 +64,9 @@ impl Template {
         };
         let mut reader = Reader::new(&cuts, self.container.is_none().then_some(html));
         let mut columns = Vec::new();
-        for field in &self.fields {
+        for (index, field) in self.fields.iter().enumerate() {
             columns.push(reader.column(field)?.into_iter());
+            found.crowded.extend(std::iter::repeat_n(index, reader.crowded(field)));
         }
         let refusals: Vec<Matches<'_>> = self.unless.iter().map(|each| reader.inside.select(each)).collect();
         let base = OnceCell::new();
@@ -75,15 +76,15 @@ impl Template {
             let is_lacking = (self.fields.iter().zip(&row)).any(|(field, values)| field.is_required && values.is_empty());
             let is_refused = refusals.iter().any(|refusal| refusal.count_in(root) > 0);
             if !is_lacking && !is_refused && row.iter().any(|values| !values.is_empty()) {
-                self.add_record(&mut found, root, row, base);
+                self.add_record(&mut found, (root, cuts.starts[root.root()].1), row, base);
             }
         }
         Ok(found)
     }
 
-    fn add_record<'b>(&self, found: &mut Extraction, root: Element<'_>, row: Vec<Vec<Found>>, base: impl Fn() -> Option<&'b Url>) {
+    fn add_record<'b>(&self, found: &mut Extraction, (root, start): (Element<'_>, usize), row: Vec<Vec<Found>>, base: impl Fn() -> Option<&'b Url>) {
         let mut record = Record::new();
-        let mut origin = Origin { record: root.origin(), values: Vec::new() };
+        let mut origin = Origin { record: root.origin(), values: Vec::new(), start };
         let mut columns = found.fields.iter_mut();
         for (index, (field, values)) in self.fields.iter().zip(row).enumerate() {
             let (mut converted, mut units) = (Vec::new(), Vec::new());
@@ -143,6 +144,19 @@ impl<'c, 't> Reader<'c, 't> {
             }
         }
         Ok(column)
+    }
+
+    /// In how many records a field that takes one value has a second in the next element.
+    fn crowded(&mut self, field: &Field) -> usize {
+        let Some(Place { source: Source::Select(selector), is_above: false, trim: None, .. }) = field.places.first().filter(|_| !field.is_list) else {
+            return 0;
+        };
+        let matches = self.inside.select(selector);
+        let is_crowded = |root: &Element<'_>| {
+            let mut found = matches.within(*root);
+            found.next().zip(found.next()).is_some_and(|(first, second)| first.distance(second) == 0.0 && first.text() != second.text())
+        };
+        self.cuts.tree.roots().filter(is_crowded).count()
     }
 
     pub(crate) fn place(&mut self, place: &Place, is_list: bool) -> Result<Vec<Vec<Found>>, Error> {
