@@ -165,7 +165,7 @@ impl Options {
 fn read_operands(paths: &[PathBuf]) -> Result<Vec<Operand>> {
     let loaded = paths
         .iter()
-        .map(|path| wrappers::load(path))
+        .map(|path| wrappers::load_regexes(path))
         .collect::<Result<Vec<_>>>()?;
     let count = |name: &str| {
         loaded

@@ -132,10 +132,15 @@ impl Options {
 
     /// As [`run`](Self::run), but a seed that does not answer is an error only if none gives a page.
     pub(crate) fn crawl(&self, context: &Context) -> Result<Summary> {
+        self.crawl_and(context, |summary| report(summary, context))
+    }
+
+    /// `report` says how the crawl ended.
+    pub(crate) fn crawl_and(&self, context: &Context, report: impl FnOnce(&Summary) -> Result<()>) -> Result<Summary> {
         self.check_rules()?;
         context.check_cancelled()?;
         let seeds = seeds::Seeds::read(&self.urls, self.seeds.as_deref())?;
-        let wrapper = self.wrapper.as_deref().map(wrappers::load).transpose()?;
+        let wrapper = self.wrapper.as_deref().map(wrappers::load_regexes).transpose()?;
         let builder = Crawler::builder()
             .seeds(seeds.urls().iter().cloned())
             .refresh(self.refresh);
@@ -174,7 +179,7 @@ impl Options {
             .build()?;
         let summary = watch(crawler.start()?, context)?;
         remote.inspect(|remote| agents::report(remote, context));
-        report(&summary, context)?;
+        report(&summary)?;
         focus.report(|| place.read(), context)?;
         Ok(summary)
     }

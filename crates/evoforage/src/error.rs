@@ -202,6 +202,7 @@ causes! {
     agent_sim::Error => Input,
     ga_classifier::Error => Input,
     page_features::Error => Input,
+    page_wrapper::Error => Input,
     regex_compose::Error => Input,
     url::ParseError => Input,
 }

@@ -1,15 +1,18 @@
 //! Measures a model or a wrapper on labelled input.
 
 mod model;
+mod records;
 mod wrapper;
 
 use std::io::Write;
 use std::path::PathBuf;
 
-use regex_compose::{Document, Wrapper};
+use regex_compose::Document;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::examples::{Form, Source};
+use crate::fetch::FetchOptions;
 use crate::options::{Keys, options};
 use crate::{examples, files, paths, wrappers};
 
@@ -18,7 +21,7 @@ options! {
     #[command(after_help = "Examples:
   evoforage evaluate model.json site.warc.gz --labels labels.csv
   evoforage evaluate wrapper.json held-out.jsonl
-  evoforage evaluate wrapper.json all-values.csv --pages saved-pages/")]
+  evoforage evaluate wrapper.json all-rows.csv --pages saved-pages/")]
     pub struct Options {
         /// A model from `evoforage train`, or a wrapper from `evoforage learn`
         #[arg(value_name = "MODEL|WRAPPER")]
@@ -45,10 +48,15 @@ options! {
         #[needs(r#match)]
         reject: Option<PathBuf>,
 
-        /// The pages of a page,field,value table that lists all their values
+        /// The pages of the records, or of a page,field,value table; the examples list all that their pages hold
         #[arg(long, num_args = 1.., help_heading = "Wrapper")]
         #[excludes(r#match)]
         pages: Vec<PathBuf>,
+
+        /// The form of the examples [default: told by their header]
+        #[arg(long, value_name = "FORM", ignore_case = true, help_heading = "Wrapper")]
+        #[excludes(r#match)]
+        examples_as: Option<Form>,
     }
 }
 
@@ -68,8 +76,8 @@ impl Options {
         if !wrappers::is_wrapper(&json) && !has_wrapper_flags {
             return model::run(&self.file, &self.inputs, &self.labels, context, out);
         }
-        let wrapper =
-            Wrapper::from_json(&json).map_err(|error| wrappers::in_file(&self.file, error))?;
+        let wrapper = wrappers::parse(&self.file, &json)?;
+        let regexes = || wrappers::regexes_of(&wrapper, &self.file);
         let results = match (self.inputs.as_slice(), &self.r#match) {
             _ if !self.labels.is_empty() => {
                 return Err(Error::option(
@@ -78,15 +86,24 @@ impl Options {
                 ));
             }
             ([], Some(accept)) => {
-                wrapper.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?
-            }
-            ([path], _) if self.pages.is_empty() => {
-                wrapper.evaluate(&examples::read_marked(path, context)?)?
+                wrapper::scored(regexes()?.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?)
             }
             ([path], _) => {
-                let copied = examples::read_copied(path, &self.pages, context)?;
-                let documents: Vec<_> = copied.pages.iter().map(Document::from_page).collect();
-                wrapper.evaluate_on_pages(&documents, &copied.values)?
+                let text = files::read_text(path)?;
+                let form = self.examples_as.unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
+                if form == Form::Marked || (form == Form::Values && self.pages.is_empty()) {
+                    wrapper::scored(regexes()?.evaluate(&examples::parse_marked(path, &text, context)?)?)
+                } else {
+                    let source = Source::parse(path, &text, form, context)?;
+                    let copied = source.with_pages(&self.pages, &FetchOptions::default(), context)?;
+                    match wrapper.as_regexes().filter(|_| form == Form::Values) {
+                        Some(regexes) => {
+                            let documents: Vec<_> = copied.named_pages().iter().map(Document::from_page).collect();
+                            wrapper::scored(regexes.evaluate_on_pages(&documents, &copied.values)?)
+                        }
+                        None => records::score(&wrapper, &copied, form == Form::Records)?,
+                    }
+                }
             }
             _ => {
                 return Err(Error::usage(

@@ -5,17 +5,19 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use page_features::{Url, WarcReader};
-use regex_compose::{Document, Extraction, Record, Wrapper};
+use page_wrapper::{Extraction, Value, Wrapper};
 use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
-use crate::pages::{self, Input};
+use crate::fetch::{self, FetchOptions};
+use crate::pages::Input;
+use crate::types::Unconverted;
 use crate::{files, paths, spreadsheet, wrappers};
 
-const PAGE_ENDINGS: [&str; 6] = [".html", ".htm", ".xhtml", ".shtml", ".warc", ".warc.gz"];
+const PAGE_ENDINGS: [&str; 5] = [".html", ".htm", ".xhtml", ".shtml", ".warc"];
 const TEXT_ENDINGS: [&str; 2] = [".txt", ".log"];
 const READ_BYTES: usize = 256 << 10;
 
@@ -32,7 +34,7 @@ options! {
         #[required = true]
         wrapper: PathBuf,
 
-        /// Text files, saved pages, folders of pages, WARC files or crawl folders; - is standard input
+        /// Text files, saved pages, folders of pages, WARC files, crawl folders or URLs; - is standard input
         #[arg(value_name = "INPUT")]
         #[required = true]
         inputs: Vec<PathBuf>,
@@ -48,6 +50,10 @@ options! {
         /// Read every file as this kind [default: told by its name, or else by how it starts]
         #[arg(long, value_name = "KIND", ignore_case = true)]
         r#as: Option<Kind>,
+
+        /// How pages that are given by their URLs are fetched.
+        #[command(flatten)]
+        fetching: FetchOptions,
     }
 }
 
@@ -82,7 +88,7 @@ struct Line<'a, T> {
 
 #[derive(Serialize)]
 struct OneRecord<'a> {
-    record: &'a Record,
+    record: &'a page_wrapper::Record,
 }
 
 struct Printer<'a> {
@@ -90,8 +96,10 @@ struct Printer<'a> {
     context: &'a Context,
     wrapper: &'a Wrapper,
     output: Output<'a>,
+    columns: Vec<String>,
     has_lines: bool,
     records: usize,
+    unconverted: Unconverted,
 }
 
 impl Options {
@@ -119,8 +127,10 @@ impl Options {
             context,
             wrapper: &wrapper,
             output: Output::new(out),
+            columns: wrapper.columns(),
             has_lines,
             records: 0,
+            unconverted: Unconverted::default(),
         };
         printer.header()?;
         let mut rest = self.inputs.as_slice();
@@ -129,20 +139,16 @@ impl Options {
             match run[0] {
                 Kind::Text => paths.iter().try_for_each(|path| printer.text(path)),
                 Kind::Pages => {
-                    let find = |Input { page, .. }| {
-                        (
-                            page.url().to_string(),
-                            wrapper.extract(&Document::from_page(&page)),
-                        )
-                    };
-                    pages::for_each(paths, context, find, |(url, found)| {
-                        printer.print(&url, None, &found)
+                    let find = |Input { page, .. }| (page.url().to_string(), wrapper.extract(&page));
+                    fetch::for_each_page(paths, &self.fetching, context, find, |(url, found)| {
+                        printer.print(&url, None, &found?)
                     })
                 }
             }
         });
         printer.output.flush()?;
         outcome?;
+        printer.unconverted.warn(&wrapper, context);
         if printer.records == 0 {
             context.note("the wrapper found nothing");
         }
@@ -153,7 +159,9 @@ impl Options {
 fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
     let unreadable = |error: io::Error| Error::reading(path, error);
     let mut head = Vec::new();
-    if paths::is_stdin(path) {
+    if paths::as_url(path).is_some() {
+        return Ok(Kind::Pages);
+    } else if paths::is_stdin(path) {
         head = io::stdin().lock().fill_buf().map_err(unreadable)?.to_vec();
     } else {
         let metadata = path.metadata().map_err(unreadable)?;
@@ -168,7 +176,7 @@ fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
         }
     }
     let name = paths::name(path).to_lowercase();
-    let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
     let start = String::from_utf8_lossy(&head);
     // A syslog line starts with `<34>`.
     let is_markup = (start
@@ -202,8 +210,11 @@ impl Printer<'_> {
             let place = ["url", "line"]
                 .into_iter()
                 .take(1 + usize::from(self.has_lines));
-            let names = self.wrapper.fields().iter().map(|field| field.name());
-            spreadsheet::write_row(&mut self.output, place.chain(names))?;
+            // Records can be fed back to `learn`, where these names mean something else.
+            let taken = ["url", "exclude"].into_iter().chain(self.has_lines.then_some("line"));
+            let taken: Vec<&str> = taken.filter(|_| self.wrapper.as_regexes().is_none()).collect();
+            let names = spreadsheet::column_names(&taken, self.columns.clone());
+            spreadsheet::write_row(&mut self.output, place.chain(names.iter().map(String::as_str)))?;
         }
         Ok(())
     }
@@ -215,13 +226,15 @@ impl Printer<'_> {
             std::path::absolute(path)?
         };
         let url = Url::from_file_path(&file).map_or_else(|()| paths::name(path), String::from);
-        let mut lines = self
-            .wrapper
+        let Some(regexes) = self.wrapper.as_regexes() else {
+            return Err(Error::file_that(path, "looks like text, and selectors read pages; if it is one, pass --as pages"));
+        };
+        let mut lines = regexes
             .extract_lines(BufReader::with_capacity(READ_BYTES, files::open(path)?));
         while let Some(item) = lines.next() {
             self.context.check_cancelled()?;
             let (line, found) = item.map_err(|error| wrappers::in_file(path, error))?;
-            self.print(&url, Some(line), &found)?;
+            self.print_line(&url, line, &found)?;
             // The input may be a log that is still being written.
             if !lines.is_ready() {
                 self.output.flush()?;
@@ -230,8 +243,18 @@ impl Printer<'_> {
         Ok(())
     }
 
+    fn print_line(&mut self, url: &str, line: usize, found: &regex_compose::Extraction) -> Result<()> {
+        // A log has many lines, and most outputs need no copy of them.
+        if self.options.format == Format::Jsonl && !self.options.records {
+            self.records += found.records().len();
+            return Ok(self.output.json_line(&Line { url, line: Some(line), found })?);
+        }
+        self.print(url, Some(line), &found.into())
+    }
+
     fn print(&mut self, url: &str, line: Option<usize>, found: &Extraction) -> Result<()> {
         self.records += found.records().len();
+        self.unconverted.add(found);
         if self.options.format == Format::Jsonl && !self.options.records {
             return Ok(self.output.json_line(&Line { url, line, found })?);
         }
@@ -247,12 +270,9 @@ impl Printer<'_> {
                 let place = [url, &number]
                     .into_iter()
                     .take(1 + usize::from(self.has_lines));
-                let values = self
-                    .wrapper
-                    .fields()
-                    .iter()
-                    .map(|field| record.get(field.name()).unwrap_or_default());
-                spreadsheet::write_row(&mut self.output, place.chain(values))?;
+                let cell = |column: &String| record.get(column).map(Value::to_string).unwrap_or_default();
+                let values: Vec<String> = self.columns.iter().map(cell).collect();
+                spreadsheet::write_row(&mut self.output, place.chain(values.iter().map(String::as_str)))?;
             }
         }
         Ok(())

@@ -1,38 +1,45 @@
 //! Learns a wrapper from examples.
 
+mod regexes;
+pub(crate) mod selectors;
+
 use std::io::Write;
 use std::num::NonZeroU64;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use std::time::Instant;
+use page_wrapper::Wrapper;
+use regex_compose::regex_evolve::Dialect;
 
-use regex_compose::regex_evolve::ladder::Ladder;
-use regex_compose::regex_evolve::{self, Alphabet, Dialect, Example, Learner, Pattern, Progress};
-use regex_compose::{Document, Field, View, Wrapper, WrapperLearner};
-
-use crate::context::{Context, GracefulStop};
-use crate::error::{Error, ErrorKind, Result};
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::examples::{self, Form, Source};
+use crate::fetch::FetchOptions;
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
 use crate::search::SearchOptions;
-use crate::{examples, files, wrappers};
-
-const MISTAKES_SHOWN: usize = 10;
+use crate::types::FieldType;
+use crate::{files, wrappers};
 
 options! {
-    /// Evolve a regex for each label in the examples
+    /// Evolve selectors from copied records, or regexes from marked text
     ///
-    /// Prints one pattern a line, in the order in which the labels first appear. Progress, precision,
-    /// recall and mistakes go to standard error. Ctrl-C keeps the best so far.
+    /// For records, prints a line for each field: its name, a tab and its selector. For other examples,
+    /// prints one pattern a line, in the order in which the labels first appear. What the wrapper finds
+    /// and gets wrong goes to standard error. Ctrl-C keeps the best so far.
     #[command(after_help = "Examples:
+  evoforage learn rows.csv --pages saved-pages/ -o wrapper.json
   evoforage learn marked.jsonl -o wrapper.json
-  evoforage learn --match good.txt --reject bad.txt --dialect python
-  evoforage learn values.csv --pages saved-pages/ -o wrapper.json")]
+  evoforage learn --match good.txt --reject bad.txt --dialect python")]
     pub struct Options {
-        /// doccano JSON lines or a text,value table; with --pages, a page,field,value table
+        /// Rows of the table that you want, as CSV or JSON lines; or doccano JSON lines, a text,value table or a page,field,value table
         #[required_unless(r#match)]
         #[excludes(r#match, reject)]
         examples: Option<PathBuf>,
+
+        /// The form of the examples [default: told by their header]
+        #[arg(long, value_name = "FORM", ignore_case = true)]
+        #[excludes(r#match)]
+        examples_as: Option<Form>,
 
         /// Whole strings that the pattern must match, one a line
         #[arg(long, value_name = "FILE")]
@@ -43,16 +50,26 @@ options! {
         #[needs(r#match)]
         reject: Option<PathBuf>,
 
-        /// The pages that the values were copied off: files, folders, WARC files or crawl folders
+        /// The pages that the values were copied off: files, folders, WARC files, crawl folders or URLs
         #[arg(long, num_args = 1..)]
         #[excludes(r#match)]
         pages: Vec<PathBuf>,
 
-        /// What of a page the fields read [default: whichever suits each]
+        /// Learn selectors from a page,field,value table, as from records
+        #[arg(long)]
+        #[excludes(r#match)]
+        selectors: bool,
+
+        /// Convert a field of records: number, price, date or url; repeatable
+        #[arg(long, value_name = "FIELD=TYPE")]
+        #[excludes(r#match)]
+        r#type: Vec<FieldType>,
+
+        /// What of a page the regexes read [default: whichever suits each]
         #[arg(long, value_name = "VIEW", ignore_case = true)]
         from: Option<ViewName>,
 
-        /// Save the patterns as a wrapper, for extract and crawl
+        /// Save the wrapper, for extract and crawl
         #[arg(long, short, value_name = "WRAPPER")]
         output: Option<PathBuf>,
 
@@ -72,9 +89,18 @@ options! {
         #[arg(long, value_name = "N")]
         evaluations: Option<NonZeroU64>,
 
+        /// Take the best plain paths to the copied values, and evolve no selector
+        #[arg(long)]
+        #[excludes(evaluations, r#match)]
+        no_search: bool,
+
         /// The search's seed, threads and time.
         #[command(flatten)]
         search: SearchOptions,
+
+        /// How pages that are given by their URLs are fetched.
+        #[command(flatten)]
+        fetching: FetchOptions,
     }
 }
 
@@ -99,197 +125,66 @@ choices! {
 }
 
 impl Options {
-    /// Learns the wrapper, saves it if `output` is set, and writes its patterns. If the context is
-    /// cancelled, the wrapper is the best so far.
+    /// Learns the wrapper, saves it if `output` is set, and writes its selectors or patterns. If the
+    /// context is cancelled, the wrapper is the best so far.
     ///
     /// # Errors
     ///
     /// If the examples are unreadable or contradict each other, or saving or writing fails.
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Wrapper> {
         self.check_rules()?;
-        let wrapper = evolve(self, context)?;
+        if let Some(output) = &self.output {
+            let inputs = [&self.examples, &self.r#match, &self.reject, &self.alphabet];
+            files::check_saved_output(output, inputs.into_iter().flatten())?;
+        }
+        let wrapper = self.learn(context)?;
         // Each is tried even if the other fails, so that the search is not lost.
-        let saved = save(self, &wrapper);
-        let mut output = Output::new(out);
-        let printed = (wrapper.fields().iter())
-            .try_for_each(|field| {
-                writeln!(
-                    output,
-                    "{}",
-                    field.matcher().pattern().to_dialect(self.dialect)
-                )
-            })
-            .and_then(|()| output.flush());
+        let saved = self.output.iter().try_for_each(|path| wrapper.save(path));
+        let printed = self.print(&wrapper, &mut Output::new(out));
         saved?;
         printed?;
         Ok(wrapper)
     }
-}
 
-fn save(options: &Options, wrapper: &Wrapper) -> Result<()> {
-    Ok(options
-        .output
-        .iter()
-        .try_for_each(|path| wrapper.save(path))?)
-}
-
-fn evolve(options: &Options, context: &Context) -> Result<Wrapper> {
-    if let Some(output) = &options.output {
-        files::check_saved_output(
-            output,
-            [
-                &options.examples,
-                &options.r#match,
-                &options.reject,
-                &options.alphabet,
-            ]
-            .into_iter()
-            .flatten(),
-        )?;
-    }
-    let view = options.from.map(|name| match name {
-        ViewName::Text => View::Text,
-        ViewName::Html => View::Html,
-    });
-    let alphabet = options.alphabet.as_deref().map(read_alphabet).transpose()?;
-    let mut search = Search {
-        options,
-        context,
-        alphabet,
-        graceful: None,
-        deadline: None,
-    };
-    let mut learner = WrapperLearner::new()
-        .view(view)
-        .search(|field, examples| search.run(field, examples));
-    let wrapper = match (&options.examples, &options.r#match) {
-        (Some(path), _) if !options.pages.is_empty() => {
-            from_pages(&mut learner, path, options, context)?
-        }
-        (Some(path), _) => learner.learn(&examples::read_marked(path, context)?)?,
-        (None, Some(accept)) => {
-            learner.learn(&examples::read_lists(accept, options.reject.as_deref())?)?
-        }
-        (None, None) => return Err(Error::input("no examples were given")),
-    };
-    if context.is_cancelled() {
-        context.warn("interrupted: these are the best patterns so far");
-    }
-    wrapper
-        .fields()
-        .iter()
-        .for_each(|field| report(field, options, context));
-    Ok(wrapper)
-}
-
-fn read_alphabet(path: &Path) -> Result<Alphabet> {
-    Alphabet::parse(&files::read_text(path)?).map_err(|error| match error {
-        regex_evolve::Error::BadAtom { line, .. } => {
-            Error::caused_by(ErrorKind::Input, error).quoting_line(path, line)
-        }
-        other => Error::caused_by(ErrorKind::Input, other).in_file(path),
-    })
-}
-
-fn from_pages(
-    learner: &mut WrapperLearner<'_>,
-    path: &Path,
-    options: &Options,
-    context: &Context,
-) -> Result<Wrapper> {
-    let copied = examples::read_copied(path, &options.pages, context)?;
-    let documents: Vec<_> = copied.pages.iter().map(Document::from_page).collect();
-    let wrapper = learner
-        .learn_from_pages(&documents, &copied.values)
-        .map_err(|error| wrappers::in_file(path, error))?;
-    let records: usize = documents
-        .iter()
-        .map(|document| wrapper.extract(document).records().len())
-        .sum();
-    context.note(format_args!(
-        "{} copied values gave {records} records; the figures below count the values that stand like them too",
-        copied.values.len()
-    ));
-    Ok(wrapper)
-}
-
-/// Runs the searches, which share one Ctrl-C and one time limit.
-struct Search<'a> {
-    options: &'a Options,
-    context: &'a Context,
-    alphabet: Option<Alphabet>,
-    /// Taken at the first search: before it, there is nothing to keep.
-    graceful: Option<GracefulStop>,
-    deadline: Option<Instant>,
-}
-
-impl Search<'_> {
-    fn run(&mut self, field: &str, examples: &[Example]) -> Result<Pattern, regex_evolve::Error> {
-        let Self {
-            options, context, ..
-        } = *self;
-        self.graceful
-            .get_or_insert_with(|| context.stop_gracefully());
-        let task = context.task(field);
-        let show = |progress: &Progress| {
-            task.update(progress.evaluations(), Some(progress.budget()), || {
-                let pattern = progress.pattern().to_dialect(options.dialect);
-                format!("F {:.3}  {pattern}", progress.score().f1())
-            });
+    fn learn(&self, context: &Context) -> Result<Wrapper> {
+        let Some(path) = &self.examples else {
+            let accept = self.r#match.as_deref().ok_or_else(|| Error::input("no examples were given"))?;
+            return regexes::from_marks(self, &examples::read_lists(accept, self.reject.as_deref())?, context);
         };
-        let mut learner = Learner::new()
-            .seed(options.search.seed)
-            .threads(options.search.threads())
-            .cancel_flag(context.cancel_flag())
-            .on_progress(show);
-        if let Some(evaluations) = options.evaluations {
-            learner = learner.evaluations(evaluations.get());
+        let text = files::read_text(path)?;
+        let form = self.examples_as.unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
+        let has_selectors = form == Form::Records || (form == Form::Values && self.selectors);
+        self.check_fits(form, has_selectors)?;
+        if form == Form::Marked || (form == Form::Values && self.pages.is_empty() && !has_selectors) {
+            return regexes::from_marks(self, &examples::parse_marked(path, &text, context)?, context);
         }
-        if let Some(limit) = options.search.time_limit {
-            let deadline = self.deadline.get_or_insert_with(|| Instant::now() + limit);
-            learner = learner.time_limit(deadline.saturating_duration_since(Instant::now()));
+        let copied = Source::parse(path, &text, form, context)?.with_pages(&self.pages, &self.fetching, context)?;
+        match has_selectors {
+            true => selectors::learn(self, &copied, path, context),
+            false => regexes::from_pages(self, copied, path, context),
         }
-        let outcome = match (options.method, self.alphabet.clone()) {
-            (Method::Default, None) => learner.learn(examples),
-            (Method::Default, Some(alphabet)) => learner.alphabet(alphabet).learn(examples),
-            (Method::Classic, alphabet) => learner.learn_ladder(
-                examples,
-                &alphabet.as_ref().map_or_else(Ladder::default, Ladder::new),
-            ),
-        };
-        Ok(outcome?.pattern().clone())
     }
-}
 
-fn report(field: &Field, options: &Options, context: &Context) {
-    let Some(training) = field.training() else {
-        return;
-    };
-    let reads = match field.matcher().view() {
-        View::Html => " (from HTML source)",
-        _ => "",
-    };
-    let score = training.score();
-    context.note(format_args!(
-        "{}{reads}: {}",
-        field.name(),
-        wrappers::describe(score)
-    ));
-    for (host, matcher) in field.hosts() {
-        context.note(format_args!(
-            "  on {host}, from {}: {}",
-            matcher.view(),
-            matcher.pattern().to_dialect(options.dialect)
-        ));
+    /// Refuses an option that would do nothing for these examples.
+    fn check_fits(&self, form: Form, has_selectors: bool) -> Result<()> {
+        let for_regexes = [("from", self.from.is_some()), ("alphabet", self.alphabet.is_some()), ("method", self.method != Method::Default)];
+        let for_selectors = [("selectors", self.selectors), ("type", !self.r#type.is_empty()), ("no-search", self.no_search)];
+        let (unfit, reason) = match has_selectors {
+            true => (for_regexes, "is for regexes, and these examples give selectors"),
+            false => (for_selectors, "needs examples that are records, or a page,field,value table with --selectors"),
+        };
+        match unfit.into_iter().find(|(_, is_given)| *is_given) {
+            Some((key, _)) => Err(Error::option(key, format!("--{key} {reason}"))),
+            None if form == Form::Marked && !self.pages.is_empty() => Err(Error::option("pages", "marked examples hold their own text, and take no --pages")),
+            None => Ok(()),
+        }
     }
-    for mistake in training.mistakes().take(MISTAKES_SHOWN) {
-        context.note(format_args!("  {}", wrappers::describe_mistake(mistake)));
-    }
-    let mistakes = score.found() + score.wanted() - 2 * score.correct();
-    if mistakes > MISTAKES_SHOWN {
-        context.note(format_args!(
-            "  and {} more; `evoforage evaluate` lists all",
-            mistakes - MISTAKES_SHOWN
-        ));
+
+    fn print(&self, wrapper: &Wrapper, output: &mut Output<'_>) -> std::io::Result<()> {
+        wrappers::write_fields(wrapper, output)?;
+        for field in wrapper.as_regexes().iter().flat_map(|regexes| regexes.fields()) {
+            writeln!(output, "{}", field.matcher().pattern().to_dialect(self.dialect))?;
+        }
+        output.flush()
     }
 }

@@ -21,14 +21,17 @@
 
 mod context;
 mod error;
+mod fetch;
 mod files;
 mod job;
 mod options;
 mod output;
 mod paths;
+mod review;
 mod search;
 mod spreadsheet;
 mod terms;
+mod types;
 
 pub mod agent;
 pub mod classify;
@@ -53,11 +56,13 @@ pub mod text;
 pub mod train;
 pub mod wrappers;
 
-pub use {agent_sim, focused_crawler, ga_classifier, page_features, regex_compose};
+pub use {agent_sim, focused_crawler, ga_classifier, page_features, page_wrapper, regex_compose};
 
 pub use crate::context::{Context, Event, Progress};
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::fetch::FetchOptions;
 pub use crate::job::{Job, Outcome};
 pub use crate::options::Threads;
 pub use crate::output::printable;
 pub use crate::search::SearchOptions;
+pub use crate::types::FieldType;

@@ -122,6 +122,12 @@ pub fn for_each_on<T: Send>(
     broken.map_or(Ok(()), Err)
 }
 
+/// Reads one saved page.
+pub(crate) fn read_file(path: &Path) -> Result<Page> {
+    let stored = Stored { page: RawPage::open(path)?, label: None };
+    Ok(stored.parse()?.page)
+}
+
 fn is_about_one_page(error: &Error) -> bool {
     let source = std::error::Error::source(error);
     matches!(

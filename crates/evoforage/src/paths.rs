@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use url::Url;
+
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
@@ -10,6 +12,12 @@ pub fn is_stdin(path: &Path) -> bool {
 pub fn is_database(path: &Path) -> bool {
     let text = path.to_string_lossy();
     text.starts_with("postgres://") || text.starts_with("postgresql://")
+}
+
+/// The page on the web that it stands for, if it is one.
+pub fn as_url(path: &Path) -> Option<Url> {
+    let url = Url::parse(path.to_str()?).ok()?;
+    matches!(url.scheme(), "http" | "https").then_some(url)
 }
 
 /// The file as messages call it.

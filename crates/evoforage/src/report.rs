@@ -4,16 +4,20 @@ mod chart;
 mod crawl;
 mod layout;
 mod model;
+mod records;
 mod wrapper;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use ga_classifier::Model;
-use regex_compose::Wrapper;
+use maud::{Markup, html};
+use page_wrapper::Wrapper;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::examples::{Copied, Form, Source};
+use crate::fetch::FetchOptions;
 use crate::options::{Keys, options};
 use crate::output::Output;
 use crate::{examples, files, paths, stored, wrappers};
@@ -22,7 +26,7 @@ options! {
     /// Write one self-contained page of plots and tables about a crawl, a model or a wrapper
     #[command(after_help = "Examples:
   evoforage report evoforage-out -o crawl.html
-  evoforage report wrapper.json --examples held-out.jsonl -o wrapper.html")]
+  evoforage report wrapper.json --examples rows.csv --pages saved-pages/ -o wrapper.html")]
     pub struct Options {
         /// A crawl's folder or postgres:// URL, a model or a wrapper
         #[arg(value_name = "DIR|MODEL|WRAPPER")]
@@ -33,9 +37,13 @@ options! {
         #[arg(long, short, value_name = "FILE.html")]
         output: Option<PathBuf>,
 
-        /// Show a wrapper on these marked examples, in place of those that it was learned from
+        /// Show a wrapper on these examples, of any form that `learn` takes
         #[arg(long, value_name = "FILE")]
         examples: Option<PathBuf>,
+
+        /// Show a wrapper's records from these pages: files, folders, WARC files, crawl folders or URLs
+        #[arg(long, num_args = 1..)]
+        pages: Vec<PathBuf>,
     }
 }
 
@@ -73,17 +81,8 @@ fn page(options: &Options, context: &Context) -> Result<String> {
         .then(|| files::read_text(path))
         .transpose()?;
     let (kind, body) = match json {
-        Some(json) if wrappers::is_wrapper(&json) => {
-            let own = Wrapper::from_json(&json).map_err(|error| wrappers::in_file(path, error))?;
-            let marked = options
-                .examples
-                .as_deref()
-                .map(|path| examples::read_marked(path, context));
-            (
-                "Wrapper",
-                wrapper::describe(&own, marked.transpose()?.as_ref())?,
-            )
-        }
+        Some(json) if wrappers::is_wrapper(&json) => ("Wrapper", of_wrapper(options, &wrappers::parse(path, &json)?, context)?),
+        _ if !options.pages.is_empty() => return Err(Error::option("pages", "--pages is for a wrapper")),
         _ if options.examples.is_some() => {
             return Err(Error::option("examples", "--examples is for a wrapper"));
         }
@@ -94,4 +93,27 @@ fn page(options: &Options, context: &Context) -> Result<String> {
         None => ("Crawl", crawl::describe(&mut stored::read(path)?)?),
     };
     Ok(layout::page(kind, &name, &body).into_string())
+}
+
+fn of_wrapper(options: &Options, wrapper: &Wrapper, context: &Context) -> Result<Markup> {
+    let (mut marked, mut copied, fetching) = (None, None, FetchOptions::default());
+    if let Some(path) = &options.examples {
+        let text = files::read_text(path)?;
+        match Form::of(&text, !options.pages.is_empty()) {
+            Form::Marked => {
+                wrappers::regexes_of(wrapper, &options.subject)?;
+                marked = Some(examples::parse_marked(path, &text, context)?);
+            }
+            form => copied = Some(Source::parse(path, &text, form, context)?.with_pages(&options.pages, &fetching, context)?),
+        }
+    } else if !options.pages.is_empty() {
+        copied = Some(Copied::of_pages(&options.pages, &fetching, context)?);
+    }
+    Ok(html! {
+        @match wrapper.as_regexes() {
+            Some(regexes) => (wrapper::describe(regexes, marked.as_ref())?),
+            None => (records::describe_selectors(wrapper, copied.is_some())),
+        }
+        @if let Some(copied) = &copied { (records::describe(wrapper, copied)?) }
+    })
 }

@@ -3,6 +3,14 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+const CELL_BREAKS: [char; 4] = [';', '\t', '\n', '\r'];
+
+fn is_formula(part: &str) -> bool {
+    part.trim_start()
+        .trim_start_matches('"')
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
 pub fn write_row<'a>(
     output: &mut impl Write,
     cells: impl Iterator<Item = &'a str>,
@@ -17,12 +25,7 @@ pub fn write_row<'a>(
 /// Puts an apostrophe before what a spreadsheet would take for a formula: at the start of the cell,
 /// and after a semicolon or tab, where some would start a new one.
 pub fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_formula = |part: &str| {
-        part.trim_start()
-            .trim_start_matches('"')
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    };
-    let parts = || cell.split_inclusive([';', '\t', '\n', '\r']);
+    let parts = || cell.split_inclusive(CELL_BREAKS);
     let starts_badly = cell.starts_with(['\t', '\r']);
     if !starts_badly && !parts().any(is_formula) {
         return cell.into();
@@ -38,6 +41,24 @@ pub fn as_text(cell: &str) -> Cow<'_, str> {
         ]
     });
     guarded.collect::<String>().into()
+}
+
+/// Takes away the apostrophes that [`as_text`] puts in.
+pub fn from_text(cell: &str) -> String {
+    let parts = cell.split_inclusive(CELL_BREAKS);
+    parts.map(|part| part.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(part)).collect()
+}
+
+/// The names of the fields' columns. One that is `taken` gets `field_` before it.
+pub fn column_names(taken: &[&str], fields: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for mut name in fields {
+        while taken.contains(&name.as_str()) || names.contains(&name) {
+            name.insert_str(0, "field_");
+        }
+        names.push(name);
+    }
+    names
 }
 
 #[cfg(test)]

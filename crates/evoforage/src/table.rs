@@ -3,14 +3,13 @@
 //! The header tells the separator: it is the one under which some early row holds the wanted
 //! column names. Rows above the header, empty rows and further columns are passed over.
 
+mod header;
+
 use std::path::Path;
 
+use self::header::{Header, SEPARATORS};
 use crate::error::{Error, Result};
 use crate::files;
-
-const SEPARATORS: [char; 3] = [',', ';', '\t'];
-/// How far down a header is looked for.
-const HEADER_LINES: usize = 30;
 
 /// The wanted cells of one row, trimmed, in the order in which they were asked for.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -92,37 +91,9 @@ pub(crate) fn parse_table<const N: usize>(
         }
     }
 
-    let body = text
-        .splitn(header.line + 1, '\n')
-        .nth(header.line)
-        .unwrap_or_default();
-    let body = match tidy_quotes(body, header.separator) {
-        Ok(body) => body,
-        Err(line) => return Err(Error::input("a cell opens with a quote that does not close at the cell's end; inside quotes, write a quote as \"\"").at(path, header.line + line)),
-    };
     let mut rows = Vec::new();
-    for record in reader(&body, header.separator).into_records() {
-        let record = record.map_err(|error| Error::input(error).in_file(path))?;
-        // The reader's position lies before the empty lines that it skips.
-        let line = record.position().map_or(0, |start| {
-            let skipped = body.as_bytes()[start.byte() as usize..]
-                .iter()
-                .take_while(|&&byte| byte == b'\n');
-            header.line + start.line() as usize + skipped.count()
-        });
-        if record
-            .iter()
-            .skip(header.names.len())
-            .any(|cell| !cell.is_empty())
-        {
-            return Err(Error::input(format!(
-                "the row has more cells than the header; put a cell that holds {:?} in quotes",
-                header.separator
-            ))
-            .at(path, line));
-        }
-        let cells =
-            positions.map(|position| record.get(position).unwrap_or_default().trim().to_owned());
+    for (line, record) in header.rows(path, text)? {
+        let cells = positions.map(|position| record.get(position).cloned().unwrap_or_default());
         let repeats_header = cells
             .iter()
             .zip(columns)
@@ -132,6 +103,29 @@ pub(crate) fn parse_table<const N: usize>(
         }
     }
     Ok(rows)
+}
+
+/// A table whose columns the user chose.
+#[derive(Debug)]
+pub(crate) struct Table {
+    /// The header's line.
+    pub line: usize,
+    pub names: Vec<String>,
+    /// Each row's line, and a cell for each name.
+    pub rows: Vec<(usize, Vec<String>)>,
+}
+
+/// Reads all the columns. The header is the row that names one of the `known` columns, or else the
+/// first under which the rest is a table.
+pub(crate) fn parse_whole(path: &Path, text: &str, known: &[&str]) -> Result<Table> {
+    let named = known.iter().filter_map(|name| Header::all(text).find(|header| header.width() > 1 && header.positions(name).next().is_some()));
+    let header = (named.min_by_key(|header| header.line))
+        .or_else(|| Header::guess(path, text))
+        .ok_or_else(|| Error::file_that(path, "is empty"))?;
+    let is_header = |cells: &[String]| cells.iter().zip(&header.names).all(|(cell, name)| cell.eq_ignore_ascii_case(name));
+    let mut rows = header.rows(path, text)?;
+    rows.retain(|(_, cells)| !is_header(cells) && cells.iter().any(|cell| !cell.is_empty()));
+    Ok(Table { line: header.line, names: header.names, rows })
 }
 
 /// Reads a list: one entry a line, or the column of a table that has one of the `headers`.
@@ -199,79 +193,6 @@ fn unquote(cell: &str) -> String {
         Some(inside) if !inside.replace("\"\"", "").contains('"') => inside.replace("\"\"", "\""),
         _ => cell.to_owned(),
     }
-}
-
-struct Header {
-    line: usize,
-    separator: char,
-    names: Vec<String>,
-}
-
-impl Header {
-    fn find(text: &str, columns: &[&str]) -> Option<Self> {
-        let lines = (1..=HEADER_LINES).zip(text.lines());
-        lines
-            .flat_map(|(line, row)| SEPARATORS.map(|separator| Self::split(line, row, separator)))
-            .flatten()
-            .find(|header| {
-                columns
-                    .iter()
-                    .all(|column| header.positions(column).next().is_some())
-            })
-    }
-
-    fn split(line: usize, row: &str, separator: char) -> Option<Self> {
-        let row = tidy_quotes(row, separator).ok()?;
-        let record = reader(&row, separator).into_records().next()?.ok()?;
-        let names = record.iter().map(|name| name.trim().to_owned()).collect();
-        Some(Self {
-            line,
-            separator,
-            names,
-        })
-    }
-
-    fn positions(&self, column: &str) -> impl Iterator<Item = usize> {
-        (0..self.names.len())
-            .filter(move |&position| self.names[position].eq_ignore_ascii_case(column))
-    }
-}
-
-fn reader(text: &str, separator: char) -> csv::Reader<&[u8]> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator as u8)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text.as_bytes())
-}
-
-/// Drops the spaces before each cell, which would hide its quotes from the reader. Fails with the
-/// line of a stray opening quote, with which the reader would silently swallow the rows below.
-fn tidy_quotes(text: &str, separator: char) -> Result<String, usize> {
-    let mut tidy = String::with_capacity(text.len());
-    let mut rest = text;
-    while !rest.is_empty() {
-        rest = rest.trim_start_matches(' ');
-        let stray_quote = || files::line_at(text, text.len() - rest.len());
-        let mut quoted = 0;
-        while rest[quoted..].starts_with('"') {
-            quoted += rest[quoted + 1..].find('"').ok_or_else(stray_quote)? + 2;
-        }
-        let end = rest[quoted..]
-            .find([separator, '\n'])
-            .map_or(rest.len(), |at| quoted + at + 1);
-        if quoted > 0
-            && !rest[quoted..end]
-                .trim_end_matches(separator)
-                .trim()
-                .is_empty()
-        {
-            return Err(stray_quote());
-        }
-        tidy.push_str(&rest[..end]);
-        rest = &rest[end..];
-    }
-    Ok(tidy)
 }
 
 #[cfg(test)]

@@ -1,12 +1,15 @@
-//! Reads a wrapper's file.
+//! Reads a wrapper's file, and describes a wrapper.
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use regex_compose::regex_evolve::Score;
-use regex_compose::{Excerpt, Verdict, Wrapper};
+use page_wrapper::{Extent, Field, Wrapper};
+use regex_compose::{Excerpt, Verdict};
 
 use crate::error::{Error, Result};
 use crate::files;
+use crate::output::printable;
 
 /// Reads a wrapper from a file, or from standard input for `-`.
 ///
@@ -14,7 +17,51 @@ use crate::files;
 ///
 /// If the file cannot be read, or holds no wrapper.
 pub fn load(path: &Path) -> Result<Wrapper> {
-    Wrapper::from_json(&files::read_text(path)?).map_err(|error| in_file(path, error))
+    parse(path, &files::read_text(path)?)
+}
+
+pub(crate) fn parse(path: &Path, json: &str) -> Result<Wrapper> {
+    Wrapper::from_json(json).map_err(|error| match error {
+        page_wrapper::Error::Regex(error) => in_file(path, error),
+        other => Error::from(other).in_file(path),
+    })
+}
+
+/// Reads a wrapper for a step that works on regexes alone.
+pub(crate) fn load_regexes(path: &Path) -> Result<regex_compose::Wrapper> {
+    regexes_of(&load(path)?, path).cloned()
+}
+
+pub(crate) fn regexes_of<'a>(wrapper: &'a Wrapper, path: &Path) -> Result<&'a regex_compose::Wrapper> {
+    let problem = "is a version 2 wrapper, and this needs one of regexes alone";
+    wrapper.as_regexes().ok_or_else(|| Error::file_that(path, problem))
+}
+
+/// A field's name as the first column of a line.
+pub(crate) fn column(name: &str) -> String {
+    printable(name).replace(['\n', '\t'], " ")
+}
+
+/// What a version 2 wrapper holds beside its fields, each with its key in the file.
+pub(crate) fn frame(wrapper: &Wrapper) -> Vec<(&'static str, String)> {
+    let record = wrapper.container().map(|(selector, extent)| {
+        let extent = match extent {
+            Extent::Siblings => ", with the siblings up to the next",
+            Extent::Lines => ", line by line",
+            Extent::Paragraphs => ", paragraph by paragraph",
+            _ => "",
+        };
+        ("record", format!("{selector}{extent}"))
+    });
+    let landmarks = wrapper.landmarks().iter().map(|selector| ("landmark", selector.to_string()));
+    let exclusions = wrapper.exclusions().iter().map(|selector| ("unless", selector.to_string()));
+    record.into_iter().chain(landmarks).chain(exclusions).collect()
+}
+
+/// Writes a line for each field of a version 2 wrapper: its name, a tab and its places.
+pub(crate) fn write_fields(wrapper: &Wrapper, out: &mut impl Write) -> io::Result<()> {
+    let line = |field: &Field| writeln!(out, "{}\t{}", column(field.name()), column(&field.to_string()));
+    wrapper.fields().iter().try_for_each(line)
 }
 
 /// Puts the file's name before the line that an error gives.

@@ -1,6 +1,6 @@
 //! A row that a user copied off a page.
 
-use crate::fold::fold;
+use regex_compose::fold::fold;
 use crate::{Record, Value};
 
 /// A few values of one record, as a user copied them off a page.
@@ -75,6 +75,12 @@ impl Example {
     pub fn differences<'a>(&'a self, record: &'a Record) -> impl Iterator<Item = &'a str> {
         let differs = |(field, value): &(&str, &Value)| !self.agrees(value, record.get(field));
         self.record.iter().filter(differs).map(|(field, _)| field)
+    }
+
+    /// A field's value, or a list's items. A table's cell is taken for a list if it can be one.
+    pub fn items<'a>(&'a self, field: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+        let items = self.record.get(field).into_iter().flat_map(Value::items);
+        items.flat_map(|item| if self.is_from_table { split_cell(item).collect() } else { vec![item] })
     }
 
     /// Whether `record` has all of its values that are not empty.

@@ -32,12 +32,12 @@
 #[doc = include_str!("../README.md")]
 struct Readme;
 
+mod code;
 mod container;
 mod error;
 mod example;
 mod extraction;
 mod field;
-mod fold;
 mod html;
 mod json;
 mod learn;

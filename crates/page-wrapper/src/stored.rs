@@ -16,7 +16,7 @@ use crate::place::Source;
 use crate::reading::Pick;
 use crate::template::Template;
 use crate::wrapper::Kind;
-use crate::{Conversion, Error, Extent, Field, Place, Plugins, Type, Wrapper};
+use crate::{Error, Extent, Field, Place, Plugins, Type, Wrapper};
 
 const FORMAT: &str = "evoforage-wrapper";
 const VERSION: u64 = 2;

@@ -53,7 +53,7 @@ impl JobFile {
             }
             (known.value.set(value)).map_err(|problem| wrong(format!("`{key}`{problem}")))?;
             for (_, path) in known.value.paths() {
-                if !paths::is_database(path) {
+                if !paths::is_database(path) && paths::as_url(path).is_none() {
                     *path = self.folder().join(&*path);
                 }
             }

@@ -8,7 +8,7 @@ use focused_crawler::store::{Detail, sorted_urls};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::error::{Error, Result};
-use crate::{files, stored};
+use crate::{files, paths, stored};
 
 #[derive(Debug)]
 pub struct Stamp {
@@ -22,6 +22,9 @@ impl Stamp {
         let mut hasher = Xxh3::new();
         hasher.update(settings.as_bytes());
         for input in inputs {
+            if let Some(url) = paths::as_url(input) {
+                hasher.update(url.as_str().as_bytes());
+            }
             let hashed = if stored::is_crawl(input) {
                 hash_crawl(input, &mut hasher)
             } else {

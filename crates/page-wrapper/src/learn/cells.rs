@@ -10,7 +10,7 @@ use super::labels::Label;
 use super::units::is_aside;
 use crate::Place;
 use crate::field::Links;
-use crate::fold::{find, fold};
+use regex_compose::fold::{find, fold};
 use crate::reading::{BLOCKS, lines};
 use crate::shape::Shapes;
 

@@ -16,7 +16,7 @@ use super::ways::{self, Way};
 use super::{json, links};
 use crate::container::Cuts;
 use crate::field::{Links, is_on_the_web};
-use crate::fold::fold;
+use regex_compose::fold::fold;
 use crate::json::{Json, Path};
 use crate::place::{Source, json_in};
 use crate::reading::Reading;

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use crate::fold::fold;
+use regex_compose::fold::fold;
 use crate::reading::collapse;
 use crate::shape::hash;
 

@@ -130,7 +130,7 @@ impl<'t> Layout<'t> {
             for (column, item) in row.cells.iter().enumerate().filter_map(|(column, cell)| Some((column, cell.as_ref()?.first()?))) {
                 let mut hits = item.hits.iter().filter(|hit| self.units.owner(hit) == Some(unit)).peekable();
                 match hits.peek() {
-                    Some(hit) => drop(holders.insert((hit.element.id(), crate::fold::fold(&item.text)))),
+                    Some(hit) => drop(holders.insert((hit.element.id(), regex_compose::fold::fold(&item.text)))),
                     None => outside += 1,
                 }
                 probes.extend(hits.take(2).filter_map(|hit| Probe::new(&self.units, unit, column, hit)));

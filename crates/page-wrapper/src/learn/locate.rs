@@ -9,7 +9,7 @@ use selector_evolve::{Child, Element, Part};
 
 use super::links;
 use crate::field::Links;
-use crate::fold::{find, fold, fold_into};
+use regex_compose::fold::{find, fold, fold_into};
 use crate::json::{Json, Step};
 use crate::place::json_in;
 use crate::reading::{Reading, collapse, is_code, lines};

@@ -57,7 +57,7 @@ pub(super) fn learn<'t>(pages: &'t Tree, table: &Table<'t>, search: &Search) -> 
 
 /// For each element, what it gains to match it. Most lose.
 fn gains<'t>(pages: &'t Tree, layout: &Layout<'t>, refused: &[Element<'t>]) -> Vec<f32> {
-    let mut gains = vec![-1.0; pages.len()];
+    let mut gains = vec![-1.0_f32; pages.len()];
     let apart = |a: Element<'_>, b: Element<'_>| setting_distance(a, b) + 0.3 * a.difference(b);
     let nearest = |marked: &mut dyn Iterator<Item = Element<'t>>, element| marked.take(8).map(|own| apart(own, element)).fold(f64::INFINITY, f64::min);
     for (unit, stretch) in layout.units.stretches.iter().enumerate() {

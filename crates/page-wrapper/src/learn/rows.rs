@@ -6,7 +6,7 @@ use selector_evolve::Tree;
 
 use super::locate::{Hit, Holder, Index};
 use crate::example::split_cell;
-use crate::fold::fold;
+use regex_compose::fold::fold;
 use crate::reading::collapse;
 use crate::{Error, Example, Value};
 

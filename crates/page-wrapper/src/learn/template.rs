@@ -13,7 +13,7 @@ use super::rows::{Item, Row, Table};
 use super::search::Search;
 use super::{filters, landmarks};
 use crate::container::{Container, Cuts, Stretch};
-use crate::fold::{find, fold};
+use regex_compose::fold::{find, fold};
 use crate::json::Step;
 use crate::place::Source;
 use crate::template::Template;

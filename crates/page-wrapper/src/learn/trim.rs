@@ -10,7 +10,7 @@ use regex_compose::{Matcher, View};
 
 use super::judge::{Cell, Judge, Verdict};
 use super::search::Search;
-use crate::fold::{find, fold};
+use regex_compose::fold::{find, fold};
 use crate::shape::Shapes;
 
 /// What an evolved regex costs; a constructed one costs from 0 to about 1.

@@ -4,7 +4,7 @@ use selector_evolve::{Element, Part};
 
 use super::locate::{Hit, Holder};
 use crate::field::Links;
-use crate::fold::{find, fold};
+use regex_compose::fold::{find, fold};
 use crate::reading::{Pick, Reading};
 
 /// How many ancestors are read that hold more than the value.

@@ -1,6 +1,6 @@
 //! Dates as pages write them.
 
-use crate::fold::fold;
+use regex_compose::fold::fold;
 
 /// Each month in English, German, French, Spanish, Italian, Portuguese, Dutch and the Scandinavian
 /// languages, without accents. A name may be cut short.
