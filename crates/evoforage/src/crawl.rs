@@ -136,11 +136,19 @@ impl Options {
     }
 
     /// `report` says how the crawl ended.
-    pub(crate) fn crawl_and(&self, context: &Context, report: impl FnOnce(&Summary) -> Result<()>) -> Result<Summary> {
+    pub(crate) fn crawl_and(
+        &self,
+        context: &Context,
+        report: impl FnOnce(&Summary) -> Result<()>,
+    ) -> Result<Summary> {
         self.check_rules()?;
         context.check_cancelled()?;
         let seeds = seeds::Seeds::read(&self.urls, self.seeds.as_deref())?;
-        let wrapper = self.wrapper.as_deref().map(wrappers::load_regexes).transpose()?;
+        let wrapper = self
+            .wrapper
+            .as_deref()
+            .map(wrappers::load_regexes)
+            .transpose()?;
         let builder = Crawler::builder()
             .seeds(seeds.urls().iter().cloned())
             .refresh(self.refresh);

@@ -85,20 +85,29 @@ impl Options {
                     "--labels is for a model, and this is a wrapper",
                 ));
             }
-            ([], Some(accept)) => {
-                wrapper::scored(regexes()?.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?)
-            }
+            ([], Some(accept)) => wrapper::scored(
+                regexes()?.evaluate(&examples::read_lists(accept, self.reject.as_deref())?)?,
+            ),
             ([path], _) => {
                 let text = files::read_text(path)?;
-                let form = self.examples_as.unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
+                let form = self
+                    .examples_as
+                    .unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
                 if form == Form::Marked || (form == Form::Values && self.pages.is_empty()) {
-                    wrapper::scored(regexes()?.evaluate(&examples::parse_marked(path, &text, context)?)?)
+                    wrapper::scored(
+                        regexes()?.evaluate(&examples::parse_marked(path, &text, context)?)?,
+                    )
                 } else {
                     let source = Source::parse(path, &text, form, context)?;
-                    let copied = source.with_pages(&self.pages, &FetchOptions::default(), context)?;
+                    let copied =
+                        source.with_pages(&self.pages, &FetchOptions::default(), context)?;
                     match wrapper.as_regexes().filter(|_| form == Form::Values) {
                         Some(regexes) => {
-                            let documents: Vec<_> = copied.named_pages().iter().map(Document::from_page).collect();
+                            let documents: Vec<_> = copied
+                                .named_pages()
+                                .iter()
+                                .map(Document::from_page)
+                                .collect();
                             wrapper::scored(regexes.evaluate_on_pages(&documents, &copied.values)?)
                         }
                         None => records::score(&wrapper, &copied, form == Form::Records)?,

@@ -15,9 +15,9 @@ use crate::error::{Error, Result};
 use crate::table::{self, Row};
 use crate::{files, paths, wrappers};
 
+pub(crate) use self::copied::Source;
 pub use self::copied::{Copied, read_copied};
 pub use self::form::Form;
-pub(crate) use self::copied::Source;
 
 /// Column names under which a list of strings may stand.
 const LIST_HEADERS: [&str; 5] = ["match", "reject", "text", "value", "string"];

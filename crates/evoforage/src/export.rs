@@ -146,7 +146,11 @@ fn export<'a>(
     context: &Context,
     open: impl FnOnce(Columns) -> Result<Sink<'a>>,
 ) -> Result<()> {
-    let wrapper = options.wrapper.as_deref().map(wrappers::load_regexes).transpose()?;
+    let wrapper = options
+        .wrapper
+        .as_deref()
+        .map(wrappers::load_regexes)
+        .transpose()?;
     let folder = options.dir.clone().unwrap_or_default();
     let mut store = stored::Place::new(&folder, options.store.as_deref()).read()?;
 

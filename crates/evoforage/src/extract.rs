@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::fetch::{self, FetchOptions};
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
-use crate::fetch::{self, FetchOptions};
 use crate::pages::Input;
 use crate::types::Unconverted;
 use crate::{files, paths, spreadsheet, wrappers};
@@ -139,7 +139,8 @@ impl Options {
             match run[0] {
                 Kind::Text => paths.iter().try_for_each(|path| printer.text(path)),
                 Kind::Pages => {
-                    let find = |Input { page, .. }| (page.url().to_string(), wrapper.extract(&page));
+                    let find =
+                        |Input { page, .. }| (page.url().to_string(), wrapper.extract(&page));
                     fetch::for_each_page(paths, &self.fetching, context, find, |(url, found)| {
                         printer.print(&url, None, &found?)
                     })
@@ -176,7 +177,11 @@ fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
         }
     }
     let name = paths::name(path).to_lowercase();
-    let has_ending = |endings: &[&str]| endings.iter().any(|ending| name.trim_end_matches(".gz").ends_with(ending));
+    let has_ending = |endings: &[&str]| {
+        endings
+            .iter()
+            .any(|ending| name.trim_end_matches(".gz").ends_with(ending))
+    };
     let start = String::from_utf8_lossy(&head);
     // A syslog line starts with `<34>`.
     let is_markup = (start
@@ -211,10 +216,17 @@ impl Printer<'_> {
                 .into_iter()
                 .take(1 + usize::from(self.has_lines));
             // Records can be fed back to `learn`, where these names mean something else.
-            let taken = ["url", "exclude"].into_iter().chain(self.has_lines.then_some("line"));
-            let taken: Vec<&str> = taken.filter(|_| self.wrapper.as_regexes().is_none()).collect();
+            let taken = ["url", "exclude"]
+                .into_iter()
+                .chain(self.has_lines.then_some("line"));
+            let taken: Vec<&str> = taken
+                .filter(|_| self.wrapper.as_regexes().is_none())
+                .collect();
             let names = spreadsheet::column_names(&taken, self.columns.clone());
-            spreadsheet::write_row(&mut self.output, place.chain(names.iter().map(String::as_str)))?;
+            spreadsheet::write_row(
+                &mut self.output,
+                place.chain(names.iter().map(String::as_str)),
+            )?;
         }
         Ok(())
     }
@@ -227,10 +239,13 @@ impl Printer<'_> {
         };
         let url = Url::from_file_path(&file).map_or_else(|()| paths::name(path), String::from);
         let Some(regexes) = self.wrapper.as_regexes() else {
-            return Err(Error::file_that(path, "looks like text, and selectors read pages; if it is one, pass --as pages"));
+            return Err(Error::file_that(
+                path,
+                "looks like text, and selectors read pages; if it is one, pass --as pages",
+            ));
         };
-        let mut lines = regexes
-            .extract_lines(BufReader::with_capacity(READ_BYTES, files::open(path)?));
+        let mut lines =
+            regexes.extract_lines(BufReader::with_capacity(READ_BYTES, files::open(path)?));
         while let Some(item) = lines.next() {
             self.context.check_cancelled()?;
             let (line, found) = item.map_err(|error| wrappers::in_file(path, error))?;
@@ -243,11 +258,20 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn print_line(&mut self, url: &str, line: usize, found: &regex_compose::Extraction) -> Result<()> {
+    fn print_line(
+        &mut self,
+        url: &str,
+        line: usize,
+        found: &regex_compose::Extraction,
+    ) -> Result<()> {
         // A log has many lines, and most outputs need no copy of them.
         if self.options.format == Format::Jsonl && !self.options.records {
             self.records += found.records().len();
-            return Ok(self.output.json_line(&Line { url, line: Some(line), found })?);
+            return Ok(self.output.json_line(&Line {
+                url,
+                line: Some(line),
+                found,
+            })?);
         }
         self.print(url, Some(line), &found.into())
     }
@@ -270,9 +294,13 @@ impl Printer<'_> {
                 let place = [url, &number]
                     .into_iter()
                     .take(1 + usize::from(self.has_lines));
-                let cell = |column: &String| record.get(column).map(Value::to_string).unwrap_or_default();
+                let cell =
+                    |column: &String| record.get(column).map(Value::to_string).unwrap_or_default();
                 let values: Vec<String> = self.columns.iter().map(cell).collect();
-                spreadsheet::write_row(&mut self.output, place.chain(values.iter().map(String::as_str)))?;
+                spreadsheet::write_row(
+                    &mut self.output,
+                    place.chain(values.iter().map(String::as_str)),
+                )?;
             }
         }
         Ok(())

@@ -49,16 +49,24 @@ options! {
 impl FetchOptions {
     /// Each URL's page, or why it gave none.
     pub(crate) fn fetch(&self, urls: &[Url], context: &Context) -> Result<Vec<Result<Page>>> {
-        let mut crawl = crawl::Options { rendering: self.rendering.clone(), ..crawl::Options::default() };
+        let mut crawl = crawl::Options {
+            rendering: self.rendering.clone(),
+            ..crawl::Options::default()
+        };
         let requests = &mut crawl.requests;
-        (requests.delay, requests.proxy, requests.user_agent) = (self.delay, self.proxy.clone(), self.user_agent.clone());
+        (requests.delay, requests.proxy, requests.user_agent) =
+            (self.delay, self.proxy.clone(), self.user_agent.clone());
         (requests.header, requests.cookie) = (self.header.clone(), self.cookie.clone());
         fetch_as(&crawl, urls, context)
     }
 }
 
 /// Fetches the URLs alone, with the requests and the rendering of `like`.
-pub fn fetch_as(like: &crawl::Options, urls: &[Url], context: &Context) -> Result<Vec<Result<Page>>> {
+pub fn fetch_as(
+    like: &crawl::Options,
+    urls: &[Url],
+    context: &Context,
+) -> Result<Vec<Result<Page>>> {
     if urls.is_empty() {
         return Ok(Vec::new());
     }
@@ -70,11 +78,17 @@ pub fn fetch_as(like: &crawl::Options, urls: &[Url], context: &Context) -> Resul
         rendering: like.rendering.clone(),
         ..crawl::Options::default()
     };
-    (crawl.rules.max_depth, crawl.rules.no_sitemaps, crawl.rules.scope) = (Some(0), true, Some(Extent::Any));
+    (
+        crawl.rules.max_depth,
+        crawl.rules.no_sitemaps,
+        crawl.rules.scope,
+    ) = (Some(0), true, Some(Extent::Any));
     let summary = crawl.crawl_and(context, |_| Ok(()))?;
     context.check_cancelled()?;
     let mut store = stored::read(folder.path())?;
-    urls.iter().map(|url| Ok(stored_page(&mut store, url)?.ok_or_else(|| failure(url, &summary)))).collect()
+    urls.iter()
+        .map(|url| Ok(stored_page(&mut store, url)?.ok_or_else(|| failure(url, &summary))))
+        .collect()
 }
 
 /// The page that a crawl got for a URL, after any redirects.
@@ -100,7 +114,11 @@ fn without_login(url: &Url) -> Url {
 
 pub fn failure(url: &Url, summary: &Summary) -> Error {
     let url = normalize(without_login(url));
-    match summary.failed_seeds().iter().find(|failure| failure.url == url.as_str()) {
+    match summary
+        .failed_seeds()
+        .iter()
+        .find(|failure| failure.url == url.as_str())
+    {
         Some(failure) => Error::crawl(failure),
         None => Error::crawl(format!("{url} gave no page that may be kept")),
     }
@@ -123,7 +141,10 @@ pub fn for_each_page<T: Send>(
         for page in fetching.fetch(&urls, context)? {
             match page {
                 Ok(page) => take(work(Input { page, label: None }))?,
-                Err(error) => failed.replace(error).into_iter().for_each(|earlier| context.warn(earlier)),
+                Err(error) => failed
+                    .replace(error)
+                    .into_iter()
+                    .for_each(|earlier| context.warn(earlier)),
             }
         }
     }

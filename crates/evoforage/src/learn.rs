@@ -148,17 +148,35 @@ impl Options {
 
     fn learn(&self, context: &Context) -> Result<Wrapper> {
         let Some(path) = &self.examples else {
-            let accept = self.r#match.as_deref().ok_or_else(|| Error::input("no examples were given"))?;
-            return regexes::from_marks(self, &examples::read_lists(accept, self.reject.as_deref())?, context);
+            let accept = self
+                .r#match
+                .as_deref()
+                .ok_or_else(|| Error::input("no examples were given"))?;
+            return regexes::from_marks(
+                self,
+                &examples::read_lists(accept, self.reject.as_deref())?,
+                context,
+            );
         };
         let text = files::read_text(path)?;
-        let form = self.examples_as.unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
+        let form = self
+            .examples_as
+            .unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
         let has_selectors = form == Form::Records || (form == Form::Values && self.selectors);
         self.check_fits(form, has_selectors)?;
-        if form == Form::Marked || (form == Form::Values && self.pages.is_empty() && !has_selectors) {
-            return regexes::from_marks(self, &examples::parse_marked(path, &text, context)?, context);
+        if form == Form::Marked || (form == Form::Values && self.pages.is_empty() && !has_selectors)
+        {
+            return regexes::from_marks(
+                self,
+                &examples::parse_marked(path, &text, context)?,
+                context,
+            );
         }
-        let copied = Source::parse(path, &text, form, context)?.with_pages(&self.pages, &self.fetching, context)?;
+        let copied = Source::parse(path, &text, form, context)?.with_pages(
+            &self.pages,
+            &self.fetching,
+            context,
+        )?;
         match has_selectors {
             true => selectors::learn(self, &copied, path, context),
             false => regexes::from_pages(self, copied, path, context),
@@ -167,23 +185,48 @@ impl Options {
 
     /// Refuses an option that would do nothing for these examples.
     fn check_fits(&self, form: Form, has_selectors: bool) -> Result<()> {
-        let for_regexes = [("from", self.from.is_some()), ("alphabet", self.alphabet.is_some()), ("method", self.method != Method::Default)];
-        let for_selectors = [("selectors", self.selectors), ("type", !self.r#type.is_empty()), ("no-search", self.no_search)];
+        let for_regexes = [
+            ("from", self.from.is_some()),
+            ("alphabet", self.alphabet.is_some()),
+            ("method", self.method != Method::Default),
+        ];
+        let for_selectors = [
+            ("selectors", self.selectors),
+            ("type", !self.r#type.is_empty()),
+            ("no-search", self.no_search),
+        ];
         let (unfit, reason) = match has_selectors {
-            true => (for_regexes, "is for regexes, and these examples give selectors"),
-            false => (for_selectors, "needs examples that are records, or a page,field,value table with --selectors"),
+            true => (
+                for_regexes,
+                "is for regexes, and these examples give selectors",
+            ),
+            false => (
+                for_selectors,
+                "needs examples that are records, or a page,field,value table with --selectors",
+            ),
         };
         match unfit.into_iter().find(|(_, is_given)| *is_given) {
             Some((key, _)) => Err(Error::option(key, format!("--{key} {reason}"))),
-            None if form == Form::Marked && !self.pages.is_empty() => Err(Error::option("pages", "marked examples hold their own text, and take no --pages")),
+            None if form == Form::Marked && !self.pages.is_empty() => Err(Error::option(
+                "pages",
+                "marked examples hold their own text, and take no --pages",
+            )),
             None => Ok(()),
         }
     }
 
     fn print(&self, wrapper: &Wrapper, output: &mut Output<'_>) -> std::io::Result<()> {
         wrappers::write_fields(wrapper, output)?;
-        for field in wrapper.as_regexes().iter().flat_map(|regexes| regexes.fields()) {
-            writeln!(output, "{}", field.matcher().pattern().to_dialect(self.dialect))?;
+        for field in wrapper
+            .as_regexes()
+            .iter()
+            .flat_map(|regexes| regexes.fields())
+        {
+            writeln!(
+                output,
+                "{}",
+                field.matcher().pattern().to_dialect(self.dialect)
+            )?;
         }
         output.flush()
     }

@@ -124,7 +124,10 @@ pub fn for_each_on<T: Send>(
 
 /// Reads one saved page.
 pub(crate) fn read_file(path: &Path) -> Result<Page> {
-    let stored = Stored { page: RawPage::open(path)?, label: None };
+    let stored = Stored {
+        page: RawPage::open(path)?,
+        label: None,
+    };
     Ok(stored.parse()?.page)
 }
 

@@ -81,8 +81,13 @@ fn page(options: &Options, context: &Context) -> Result<String> {
         .then(|| files::read_text(path))
         .transpose()?;
     let (kind, body) = match json {
-        Some(json) if wrappers::is_wrapper(&json) => ("Wrapper", of_wrapper(options, &wrappers::parse(path, &json)?, context)?),
-        _ if !options.pages.is_empty() => return Err(Error::option("pages", "--pages is for a wrapper")),
+        Some(json) if wrappers::is_wrapper(&json) => (
+            "Wrapper",
+            of_wrapper(options, &wrappers::parse(path, &json)?, context)?,
+        ),
+        _ if !options.pages.is_empty() => {
+            return Err(Error::option("pages", "--pages is for a wrapper"));
+        }
         _ if options.examples.is_some() => {
             return Err(Error::option("examples", "--examples is for a wrapper"));
         }
@@ -104,7 +109,13 @@ fn of_wrapper(options: &Options, wrapper: &Wrapper, context: &Context) -> Result
                 wrappers::regexes_of(wrapper, &options.subject)?;
                 marked = Some(examples::parse_marked(path, &text, context)?);
             }
-            form => copied = Some(Source::parse(path, &text, form, context)?.with_pages(&options.pages, &fetching, context)?),
+            form => {
+                copied = Some(Source::parse(path, &text, form, context)?.with_pages(
+                    &options.pages,
+                    &fetching,
+                    context,
+                )?)
+            }
         }
     } else if !options.pages.is_empty() {
         copied = Some(Copied::of_pages(&options.pages, &fetching, context)?);

@@ -57,7 +57,9 @@ impl Options {
 
     fn selectors(&self, wrapper: &Wrapper, output: &mut Output<'_>) -> Result<()> {
         if self.code {
-            let code = wrapper.to_code(self.dialect).map_err(|error| Error::from(error).in_file(&self.wrapper))?;
+            let code = wrapper
+                .to_code(self.dialect)
+                .map_err(|error| Error::from(error).in_file(&self.wrapper))?;
             return Ok(output.write_all(code.as_bytes())?);
         }
         for (key, selector) in wrappers::frame(wrapper) {
@@ -66,7 +68,12 @@ impl Options {
         Ok(wrappers::write_fields(wrapper, output)?)
     }
 
-    fn regexes(&self, wrapper: &regex_compose::Wrapper, context: &Context, output: &mut Output<'_>) -> Result<()> {
+    fn regexes(
+        &self,
+        wrapper: &regex_compose::Wrapper,
+        context: &Context,
+        output: &mut Output<'_>,
+    ) -> Result<()> {
         let host = self.host.as_deref();
         let mut patterns: Vec<(String, &Matcher)> = Vec::new();
         for field in wrapper.fields() {

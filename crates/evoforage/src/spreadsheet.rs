@@ -46,7 +46,13 @@ pub fn as_text(cell: &str) -> Cow<'_, str> {
 /// Takes away the apostrophes that [`as_text`] puts in.
 pub fn from_text(cell: &str) -> String {
     let parts = cell.split_inclusive(CELL_BREAKS);
-    parts.map(|part| part.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(part)).collect()
+    parts
+        .map(|part| {
+            part.strip_prefix('\'')
+                .filter(|rest| is_formula(rest))
+                .unwrap_or(part)
+        })
+        .collect()
 }
 
 /// The names of the fields' columns. One that is `taken` gets `field_` before it.

@@ -118,14 +118,26 @@ pub(crate) struct Table {
 /// Reads all the columns. The header is the row that names one of the `known` columns, or else the
 /// first under which the rest is a table.
 pub(crate) fn parse_whole(path: &Path, text: &str, known: &[&str]) -> Result<Table> {
-    let named = known.iter().filter_map(|name| Header::all(text).find(|header| header.width() > 1 && header.positions(name).next().is_some()));
+    let named = known.iter().filter_map(|name| {
+        Header::all(text)
+            .find(|header| header.width() > 1 && header.positions(name).next().is_some())
+    });
     let header = (named.min_by_key(|header| header.line))
         .or_else(|| Header::guess(path, text))
         .ok_or_else(|| Error::file_that(path, "is empty"))?;
-    let is_header = |cells: &[String]| cells.iter().zip(&header.names).all(|(cell, name)| cell.eq_ignore_ascii_case(name));
+    let is_header = |cells: &[String]| {
+        cells
+            .iter()
+            .zip(&header.names)
+            .all(|(cell, name)| cell.eq_ignore_ascii_case(name))
+    };
     let mut rows = header.rows(path, text)?;
     rows.retain(|(_, cells)| !is_header(cells) && cells.iter().any(|cell| !cell.is_empty()));
-    Ok(Table { line: header.line, names: header.names, rows })
+    Ok(Table {
+        line: header.line,
+        names: header.names,
+        rows,
+    })
 }
 
 /// Reads a list: one entry a line, or the column of a table that has one of the `headers`.

@@ -23,8 +23,13 @@ impl FromStr for FieldType {
     type Err = Error;
 
     fn from_str(word: &str) -> Result<Self> {
-        let (field, name) = word.rsplit_once('=').ok_or_else(|| Error::usage("expected FIELD=TYPE, such as filed=date"))?;
-        Ok(Self { field: field.trim().to_owned(), r#type: name.parse().map_err(Error::usage)? })
+        let (field, name) = word
+            .rsplit_once('=')
+            .ok_or_else(|| Error::usage("expected FIELD=TYPE, such as filed=date"))?;
+        Ok(Self {
+            field: field.trim().to_owned(),
+            r#type: name.parse().map_err(Error::usage)?,
+        })
     }
 }
 
@@ -42,17 +47,35 @@ impl FieldType {
 
 /// Fails if a type is given to a field that is not there.
 pub fn check(types: &[FieldType], fields: &[String]) -> Result<()> {
-    match types.iter().find(|each| !fields.iter().any(|field| each.is_of(field))) {
-        Some(each) => Err(Error::option("type", format!("--type: there is no field `{}`; the fields are {}", each.field, fields.join(", ")))),
+    match types
+        .iter()
+        .find(|each| !fields.iter().any(|field| each.is_of(field)))
+    {
+        Some(each) => Err(Error::option(
+            "type",
+            format!(
+                "--type: there is no field `{}`; the fields are {}",
+                each.field,
+                fields.join(", ")
+            ),
+        )),
         None => Ok(()),
     }
 }
 
 /// Gives fields their types, each settled by the field's `values`, which are text.
-pub fn apply(mut wrapper: Wrapper, types: &[FieldType], values: &IndexMap<String, Vec<String>>) -> Result<Wrapper> {
+pub fn apply(
+    mut wrapper: Wrapper,
+    types: &[FieldType],
+    values: &IndexMap<String, Vec<String>>,
+) -> Result<Wrapper> {
     for field in wrapper.fields().to_vec() {
         if let Some(each) = types.iter().rfind(|each| each.is_of(field.name())) {
-            let values = values.get(field.name()).into_iter().flatten().map(String::as_str);
+            let values = values
+                .get(field.name())
+                .into_iter()
+                .flatten()
+                .map(String::as_str);
             wrapper = wrapper.with_field(field.typed(each.r#type.settled_by(values)))?;
         }
     }
@@ -60,11 +83,17 @@ pub fn apply(mut wrapper: Wrapper, types: &[FieldType], values: &IndexMap<String
 }
 
 /// Each field's values on the pages.
-pub fn values_on<'p>(wrapper: &Wrapper, pages: impl IntoIterator<Item = impl Into<Html<'p>>>) -> Result<IndexMap<String, Vec<String>>> {
+pub fn values_on<'p>(
+    wrapper: &Wrapper,
+    pages: impl IntoIterator<Item = impl Into<Html<'p>>>,
+) -> Result<IndexMap<String, Vec<String>>> {
     let mut values = IndexMap::<String, Vec<String>>::new();
     for page in pages {
         for (field, more) in wrapper.extract(page)?.fields() {
-            values.entry(field.to_owned()).or_default().extend_from_slice(more);
+            values
+                .entry(field.to_owned())
+                .or_default()
+                .extend_from_slice(more);
         }
     }
     Ok(values)
@@ -77,21 +106,39 @@ pub struct Unconverted(IndexMap<String, (usize, String)>);
 impl Unconverted {
     pub fn add(&mut self, found: &Extraction) {
         for (field, text) in found.unconverted() {
-            self.0.entry(field.to_owned()).or_insert_with(|| (0, text.to_owned())).0 += 1;
+            self.0
+                .entry(field.to_owned())
+                .or_insert_with(|| (0, text.to_owned()))
+                .0 += 1;
         }
     }
 
     pub fn warn(&self, wrapper: &Wrapper, context: &Context) {
         for (name, (count, first)) in &self.0 {
             let field = wrapper.fields().iter().find(|field| field.name() == name);
-            let kind = field.and_then(|field| field.conversion()).map_or("", |kind| kind.name());
-            let is_read_as = |way: &&str| format!("{kind}:{way}").parse::<Type>().is_ok_and(|kind| page_wrapper::Conversion::convert(&kind, first).is_some());
-            let ways: Vec<String> = ["dmy", "mdy", "point", "comma"].into_iter().filter(is_read_as).map(|way| format!("{kind}:{way}")).collect();
+            let kind = field
+                .and_then(|field| field.conversion())
+                .map_or("", |kind| kind.name());
+            let is_read_as = |way: &&str| {
+                format!("{kind}:{way}")
+                    .parse::<Type>()
+                    .is_ok_and(|kind| page_wrapper::Conversion::convert(&kind, first).is_some())
+            };
+            let ways: Vec<String> = ["dmy", "mdy", "point", "comma"]
+                .into_iter()
+                .filter(is_read_as)
+                .map(|way| format!("{kind}:{way}"))
+                .collect();
             let reason = match ways.len() {
                 0 | 1 => format!("is no {kind}"),
-                _ => format!("can be read two ways; say which with the type {}", ways.join(" or ")),
+                _ => format!(
+                    "can be read two ways; say which with the type {}",
+                    ways.join(" or ")
+                ),
             };
-            context.warn(format_args!("{count} of the values of {name} stay text: {first:?} {reason}"));
+            context.warn(format_args!(
+                "{count} of the values of {name} stay text: {first:?} {reason}"
+            ));
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use regex_compose::regex_evolve::Score;
 use page_wrapper::{Extent, Field, Wrapper};
+use regex_compose::regex_evolve::Score;
 use regex_compose::{Excerpt, Verdict};
 
 use crate::error::{Error, Result};
@@ -32,9 +32,14 @@ pub(crate) fn load_regexes(path: &Path) -> Result<regex_compose::Wrapper> {
     regexes_of(&load(path)?, path).cloned()
 }
 
-pub(crate) fn regexes_of<'a>(wrapper: &'a Wrapper, path: &Path) -> Result<&'a regex_compose::Wrapper> {
+pub(crate) fn regexes_of<'a>(
+    wrapper: &'a Wrapper,
+    path: &Path,
+) -> Result<&'a regex_compose::Wrapper> {
     let problem = "is a version 2 wrapper, and this needs one of regexes alone";
-    wrapper.as_regexes().ok_or_else(|| Error::file_that(path, problem))
+    wrapper
+        .as_regexes()
+        .ok_or_else(|| Error::file_that(path, problem))
 }
 
 /// A field's name as the first column of a line.
@@ -53,14 +58,31 @@ pub(crate) fn frame(wrapper: &Wrapper) -> Vec<(&'static str, String)> {
         };
         ("record", format!("{selector}{extent}"))
     });
-    let landmarks = wrapper.landmarks().iter().map(|selector| ("landmark", selector.to_string()));
-    let exclusions = wrapper.exclusions().iter().map(|selector| ("unless", selector.to_string()));
-    record.into_iter().chain(landmarks).chain(exclusions).collect()
+    let landmarks = wrapper
+        .landmarks()
+        .iter()
+        .map(|selector| ("landmark", selector.to_string()));
+    let exclusions = wrapper
+        .exclusions()
+        .iter()
+        .map(|selector| ("unless", selector.to_string()));
+    record
+        .into_iter()
+        .chain(landmarks)
+        .chain(exclusions)
+        .collect()
 }
 
 /// Writes a line for each field of a version 2 wrapper: its name, a tab and its places.
 pub(crate) fn write_fields(wrapper: &Wrapper, out: &mut impl Write) -> io::Result<()> {
-    let line = |field: &Field| writeln!(out, "{}\t{}", column(field.name()), column(&field.to_string()));
+    let line = |field: &Field| {
+        writeln!(
+            out,
+            "{}\t{}",
+            column(field.name()),
+            column(&field.to_string())
+        )
+    };
     wrapper.fields().iter().try_for_each(line)
 }
 

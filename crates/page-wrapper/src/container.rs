@@ -53,7 +53,11 @@ impl Extent {
                 // The first match among its siblings makes the runs of them all.
                 (Self::Siblings, Some(_)) if matched.earlier().any(&is_matched) => {}
                 (Self::Siblings, Some(parent)) => runs(parent, &is_matched, &mut stretches),
-                _ => stretches.push(Stretch { matched, start: matched.id(), run: None }),
+                _ => stretches.push(Stretch {
+                    matched,
+                    start: matched.id(),
+                    run: None,
+                }),
             }
         }
         stretches.sort_by_key(|stretch| stretch.start);
@@ -61,11 +65,21 @@ impl Extent {
     }
 }
 
-fn runs<'t>(parent: Element<'t>, is_start: impl Fn(Element<'_>) -> bool, stretches: &mut Vec<Stretch<'t>>) {
+fn runs<'t>(
+    parent: Element<'t>,
+    is_start: impl Fn(Element<'_>) -> bool,
+    stretches: &mut Vec<Stretch<'t>>,
+) {
     let before = stretches.len();
     for child in parent.nodes() {
-        if let Child::Element(matched) = child && is_start(matched) {
-            stretches.push(Stretch { matched, start: matched.id(), run: Some(Vec::new()) });
+        if let Child::Element(matched) = child
+            && is_start(matched)
+        {
+            stretches.push(Stretch {
+                matched,
+                start: matched.id(),
+                run: Some(Vec::new()),
+            });
         }
         if let Some(Stretch { run: Some(run), .. }) = stretches[before..].last_mut() {
             run.push(child);
@@ -85,11 +99,17 @@ fn split<'t>(matched: Element<'t>, breaks: usize, stretches: &mut Vec<Stretch<'t
             Child::Text(text) if text.trim().is_empty() => {}
             _ => {
                 if std::mem::take(&mut seen) >= breaks {
-                    stretches.push(Stretch { matched, start, run: Some(Vec::new()) });
+                    stretches.push(Stretch {
+                        matched,
+                        start,
+                        run: Some(Vec::new()),
+                    });
                 }
             }
         }
-        if seen < breaks && let Some(Stretch { run: Some(run), .. }) = stretches.last_mut() {
+        if seen < breaks
+            && let Some(Stretch { run: Some(run), .. }) = stretches.last_mut()
+        {
             run.push(child);
         }
     }
@@ -108,12 +128,20 @@ impl<'t> Cuts<'t> {
     /// Each page is one record.
     pub(crate) fn whole(pages: &'t Tree) -> Self {
         let starts = pages.roots().map(|root| (root, root.id())).collect();
-        Self { pages, tree: Cow::Borrowed(pages), starts }
+        Self {
+            pages,
+            tree: Cow::Borrowed(pages),
+            starts,
+        }
     }
 
     pub(crate) fn of_matches(pages: &'t Tree, matches: &Matches<'t>, extent: Extent) -> Self {
         let is_matched = |element: Element<'_>| matches.contains(element);
-        Self::new(pages, &extent.stretches(matches.iter(), is_matched), is_matched)
+        Self::new(
+            pages,
+            &extent.stretches(matches.iter(), is_matched),
+            is_matched,
+        )
     }
 
     /// Copies the stretches, without the records that are nested in them.
@@ -126,7 +154,12 @@ impl<'t> Cuts<'t> {
         't: 's,
     {
         let (mut tree, mut starts) = (Tree::new(), Vec::new());
-        for Stretch { matched, start, run } in stretches {
+        for Stretch {
+            matched,
+            start,
+            run,
+        } in stretches
+        {
             let keep = |element: Element<'_>| element == *matched || !is_record(element);
             match run {
                 Some(run) => tree.push_run(*matched, run.iter().copied(), keep),
@@ -134,7 +167,11 @@ impl<'t> Cuts<'t> {
             }
             starts.extend(pages.root(matched.root()).map(|page| (page, *start)));
         }
-        Self { pages, tree: Cow::Owned(tree), starts }
+        Self {
+            pages,
+            tree: Cow::Owned(tree),
+            starts,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -142,9 +179,16 @@ impl<'t> Cuts<'t> {
     }
 
     /// Those of `matched`, which are elements of the pages in order, that stand above a record; the nearest first.
-    pub(crate) fn above<'m>(&self, record: usize, matched: &'m [Element<'t>]) -> impl Iterator<Item = Element<'t>> + use<'m, 't> {
+    pub(crate) fn above<'m>(
+        &self,
+        record: usize,
+        matched: &'m [Element<'t>],
+    ) -> impl Iterator<Item = Element<'t>> + use<'m, 't> {
         let (page, start) = self.starts[record];
         let before = |id: usize| matched.partition_point(|element| element.id() < id);
-        matched[before(page.id())..before(start)].iter().rev().copied()
+        matched[before(page.id())..before(start)]
+            .iter()
+            .rev()
+            .copied()
     }
 }

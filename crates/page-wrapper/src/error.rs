@@ -68,10 +68,15 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn within(self, place: impl Into<String>) -> Self {
-        Self::In { place: place.into(), cause: Box::new(self) }
+        Self::In {
+            place: place.into(),
+            cause: Box::new(self),
+        }
     }
 }
 
 fn nearest_text(nearest: Option<&str>) -> String {
-    nearest.map_or_else(String::new, |text| format!("; the nearest text there is {text:?}"))
+    nearest.map_or_else(String::new, |text| {
+        format!("; the nearest text there is {text:?}")
+    })
 }

@@ -1,7 +1,7 @@
 //! A row that a user copied off a page.
 
-use regex_compose::fold::fold;
 use crate::{Record, Value};
+use regex_compose::fold::fold;
 
 /// A few values of one record, as a user copied them off a page.
 ///
@@ -33,26 +33,40 @@ impl Example {
 
     /// A whole record, such as one that a wrapper gave and a user corrected.
     pub fn of(page: usize, record: Record) -> Self {
-        Self { page, record, is_excluded: false, is_from_table: false }
+        Self {
+            page,
+            record,
+            is_excluded: false,
+            is_from_table: false,
+        }
     }
 
     /// Adds a value: a text, or a `Vec` of them for a list.
     #[must_use]
     pub fn with(self, field: impl Into<String>, value: impl Into<Value>) -> Self {
-        Self { record: self.record.with(field, value), ..self }
+        Self {
+            record: self.record.with(field, value),
+            ..self
+        }
     }
 
     /// Makes it a row that must not come out. With no value, it stands for its whole page.
     #[must_use]
     pub fn excluded(self) -> Self {
-        Self { is_excluded: true, ..self }
+        Self {
+            is_excluded: true,
+            ..self
+        }
     }
 
     /// Says that its values are a table's cells. One with ` | ` or line breaks is then a list,
     /// unless the page holds it whole.
     #[must_use]
     pub fn table_row(self) -> Self {
-        Self { is_from_table: true, ..self }
+        Self {
+            is_from_table: true,
+            ..self
+        }
     }
 
     /// The index of its page.
@@ -80,12 +94,22 @@ impl Example {
     /// A field's value, or a list's items. A table's cell is taken for a list if it can be one.
     pub fn items<'a>(&'a self, field: &str) -> impl Iterator<Item = &'a str> + use<'a> {
         let items = self.record.get(field).into_iter().flat_map(Value::items);
-        items.flat_map(|item| if self.is_from_table { split_cell(item).collect() } else { vec![item] })
+        items.flat_map(|item| {
+            if self.is_from_table {
+                split_cell(item).collect()
+            } else {
+                vec![item]
+            }
+        })
     }
 
     /// Whether `record` has all of its values that are not empty.
     pub(crate) fn describes(&self, record: &Record) -> bool {
-        let is_given = |field: &str| self.record.get(field).is_some_and(|value| !keys(value.items()).is_empty());
+        let is_given = |field: &str| {
+            self.record
+                .get(field)
+                .is_some_and(|value| !keys(value.items()).is_empty())
+        };
         !self.differences(record).any(is_given)
     }
 
@@ -104,5 +128,8 @@ fn keys<'a>(items: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// A cell's items, if it is a list.
 pub(crate) fn split_cell(cell: &str) -> impl Iterator<Item = &str> {
-    cell.lines().flat_map(|line| line.split(" | ")).map(str::trim).filter(|item| !item.is_empty())
+    cell.lines()
+        .flat_map(|line| line.split(" | "))
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
 }

@@ -45,7 +45,11 @@ pub struct Origin {
 
 impl Origin {
     pub(crate) fn has_shared_element(&self) -> bool {
-        let is_shared = |&(field, element): &(usize, usize)| self.values.iter().any(|other| other.0 != field && other.1 == element);
+        let is_shared = |&(field, element): &(usize, usize)| {
+            self.values
+                .iter()
+                .any(|other| other.0 != field && other.1 == element)
+        };
         self.values.iter().any(is_shared)
     }
 }
@@ -58,7 +62,9 @@ impl Extraction {
 
     /// Each column with all its values, in the order of the records. A list's items stand singly.
     pub fn fields(&self) -> impl Iterator<Item = (&str, &[String])> {
-        self.fields.iter().map(|(name, values)| (name.as_str(), values.as_slice()))
+        self.fields
+            .iter()
+            .map(|(name, values)| (name.as_str(), values.as_slice()))
     }
 
     /// The records, in document order.
@@ -78,14 +84,28 @@ impl Extraction {
 
     /// The fields and values that did not fit their type, and were left as text.
     pub fn unconverted(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.unconverted.iter().map(|(field, text)| (field.as_str(), text.as_str()))
+        self.unconverted
+            .iter()
+            .map(|(field, text)| (field.as_str(), text.as_str()))
     }
 }
 
 impl From<&regex_compose::Extraction> for Extraction {
     fn from(found: &regex_compose::Extraction) -> Self {
-        let column = |(name, values): (&str, Vec<&str>)| (name.to_owned(), values.into_iter().map(str::to_owned).collect());
-        let record = |record: &regex_compose::Record| Record(record.iter().map(|(name, text)| (name.to_owned(), Value::from(text))).collect());
+        let column = |(name, values): (&str, Vec<&str>)| {
+            (
+                name.to_owned(),
+                values.into_iter().map(str::to_owned).collect(),
+            )
+        };
+        let record = |record: &regex_compose::Record| {
+            Record(
+                record
+                    .iter()
+                    .map(|(name, text)| (name.to_owned(), Value::from(text)))
+                    .collect(),
+            )
+        };
         Self {
             fields: found.fields().map(column).collect(),
             records: found.records().iter().map(record).collect(),

@@ -46,7 +46,10 @@ impl Links {
             Self::ResolvedAt(site) if !base.is_some_and(is_on_the_web) => Some(site),
             _ => base,
         };
-        Url::options().base_url(base).parse(&text).map_or(text, String::from)
+        Url::options()
+            .base_url(base)
+            .parse(&text)
+            .map_or(text, String::from)
     }
 }
 
@@ -78,13 +81,19 @@ impl Field {
     /// Takes every value, as a list.
     #[must_use]
     pub fn list(self) -> Self {
-        Self { is_list: true, ..self }
+        Self {
+            is_list: true,
+            ..self
+        }
     }
 
     /// Drops a record that has no value for this field, such as a table's heading row.
     #[must_use]
     pub fn required(self) -> Self {
-        Self { is_required: true, ..self }
+        Self {
+            is_required: true,
+            ..self
+        }
     }
 
     /// Resolves the values as links, against the page's URL or `<base>`.
@@ -99,7 +108,10 @@ impl Field {
     /// Converts each value, with a [`Type`](crate::Type) or a conversion of your own.
     #[must_use]
     pub fn convert(self, conversion: impl Conversion + 'static) -> Self {
-        Self { conversion: Some(Arc::new(conversion)), ..self }
+        Self {
+            conversion: Some(Arc::new(conversion)),
+            ..self
+        }
     }
 
     /// The name under which its value stands in a record.
@@ -124,7 +136,11 @@ impl Field {
 
     /// The name of the column for its values' units, such as `price_currency`.
     pub(crate) fn unit_column(&self) -> Option<String> {
-        Some(format!("{}_{}", self.name, self.conversion()?.unit_column()?))
+        Some(format!(
+            "{}_{}",
+            self.name,
+            self.conversion()?.unit_column()?
+        ))
     }
 }
 
@@ -139,6 +155,9 @@ impl fmt::Display for Field {
             self.is_required.then_some("required"),
             self.conversion().map(Conversion::name),
         ];
-        remarks.into_iter().flatten().try_for_each(|remark| write!(f, " ({remark})"))
+        remarks
+            .into_iter()
+            .flatten()
+            .try_for_each(|remark| write!(f, " ({remark})"))
     }
 }

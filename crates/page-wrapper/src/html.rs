@@ -28,13 +28,21 @@ pub struct Html<'a> {
 impl<'a> Html<'a> {
     /// HTML from nowhere in particular.
     pub fn new(source: &'a str) -> Self {
-        Self { source, url: None, parsed: None }
+        Self {
+            source,
+            url: None,
+            parsed: None,
+        }
     }
 
     /// Says where the page is, so that its links can be resolved.
     #[must_use]
     pub fn url(self, url: &'a Url) -> Self {
-        Self { url: Some(url), parsed: None, ..self }
+        Self {
+            url: Some(url),
+            parsed: None,
+            ..self
+        }
     }
 
     /// The page as regexes read it, which is parsed only if it did not come so.
@@ -56,7 +64,9 @@ impl<'a> Html<'a> {
 
     /// What the links of the page at `root` are resolved against.
     pub(crate) fn base(&self, root: Element<'_>) -> Option<Url> {
-        let mut bases = root.descendants().filter(|element| element.name() == "base");
+        let mut bases = root
+            .descendants()
+            .filter(|element| element.name() == "base");
         let written = bases.find_map(|base| base.attribute("href"));
         let written = written.and_then(|href| Url::options().base_url(self.url).parse(href).ok());
         written.or_else(|| self.url.cloned())
@@ -77,6 +87,10 @@ impl<'a> From<&'a String> for Html<'a> {
 
 impl<'a> From<&'a Page> for Html<'a> {
     fn from(page: &'a Page) -> Self {
-        Self { source: page.source(), url: Some(page.url()), parsed: Some(page) }
+        Self {
+            source: page.source(),
+            url: Some(page.url()),
+            parsed: Some(page),
+        }
     }
 }

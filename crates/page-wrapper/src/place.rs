@@ -44,7 +44,12 @@ pub(crate) enum Source {
 
 impl Place {
     pub(crate) fn of(source: Source) -> Self {
-        Self { source, reading: Reading::default(), trim: None, is_above: false }
+        Self {
+            source,
+            reading: Reading::default(),
+            trim: None,
+            is_above: false,
+        }
     }
 
     /// The text of the elements that a [`Selector`] matches, or what its `::text` or `::attr()` asks for.
@@ -55,7 +60,10 @@ impl Place {
     pub fn select(css: &str) -> Result<Self, Error> {
         let selector = Selector::parse(css)?;
         let reading = Reading::of(selector.part().clone());
-        Ok(Self { reading, ..Self::of(Source::Select(selector.with_part(Part::Element))) })
+        Ok(Self {
+            reading,
+            ..Self::of(Source::Select(selector.with_part(Part::Element)))
+        })
     }
 
     /// The strings and numbers at a path in the page's JSON-LD, such as `$..recipeIngredient[*]`.
@@ -76,7 +84,10 @@ impl Place {
         let selector = Selector::parse(css)?;
         let reading = Reading::of(selector.part().clone());
         let source = Source::Json(selector.with_part(Part::Element), Path::parse(path)?);
-        Ok(Self { reading, ..Self::of(source) })
+        Ok(Self {
+            reading,
+            ..Self::of(source)
+        })
     }
 
     /// What a regex finds in all the visible text. It suits pages that share no template.
@@ -101,7 +112,10 @@ impl Place {
     ///
     /// [`Error::Regex`] if it does not parse.
     pub fn trim(self, regex: &str) -> Result<Self, Error> {
-        Ok(Self { trim: Some(Matcher::new(regex, View::Text)?), ..self })
+        Ok(Self {
+            trim: Some(Matcher::new(regex, View::Text)?),
+            ..self
+        })
     }
 
     /// Reads each line of an element by itself.
@@ -128,12 +142,16 @@ impl Place {
     /// Takes the last match before the record, as a day stands above its events.
     #[must_use]
     pub fn above(self) -> Self {
-        Self { is_above: true, ..self }
+        Self {
+            is_above: true,
+            ..self
+        }
     }
 
     /// Its selector, with `::text` or `::attr()`, unless it is a regex alone or a locator.
     pub fn selector(&self) -> Option<Selector> {
-        self.elements().map(|selector| selector.clone().with_part(self.reading.part.clone()))
+        self.elements()
+            .map(|selector| selector.clone().with_part(self.reading.part.clone()))
     }
 
     pub(crate) fn elements(&self) -> Option<&Selector> {
@@ -147,8 +165,15 @@ impl Place {
     pub(crate) fn read(&self, element: Element<'_>, is_list: bool) -> Vec<String> {
         let pieces = match &self.source {
             Source::Select(_) => self.reading.pieces(element),
-            Source::Json(_, path) => json_in(element, &self.reading.part).iter().flat_map(|json| path.texts(json)).collect(),
-            Source::Regex(field) => trimmed(vec![crate::reading::lines(element)], Some(field.matcher()), is_list),
+            Source::Json(_, path) => json_in(element, &self.reading.part)
+                .iter()
+                .flat_map(|json| path.texts(json))
+                .collect(),
+            Source::Regex(field) => trimmed(
+                vec![crate::reading::lines(element)],
+                Some(field.matcher()),
+                is_list,
+            ),
             Source::Locator(locator) => locator.locate(element),
         };
         trimmed(pieces, self.trim.as_ref(), is_list)
@@ -163,15 +188,27 @@ pub(crate) fn json_in(element: Element<'_>, part: &Part) -> Vec<Json> {
 }
 
 /// A list takes every match in a piece, and another field the first.
-pub(crate) fn trimmed(mut pieces: Vec<String>, trim: Option<&Matcher>, is_list: bool) -> Vec<String> {
+pub(crate) fn trimmed(
+    mut pieces: Vec<String>,
+    trim: Option<&Matcher>,
+    is_list: bool,
+) -> Vec<String> {
     let Some(trim) = trim else {
         pieces.retain(|piece| !piece.is_empty());
         return pieces;
     };
     let mut values = Vec::new();
     for piece in &pieces {
-        let matches = trim.pattern().values(piece).map(str::trim).filter(|value| !value.is_empty());
-        values.extend(matches.take(if is_list { usize::MAX } else { 1 }).map(str::to_owned));
+        let matches = trim
+            .pattern()
+            .values(piece)
+            .map(str::trim)
+            .filter(|value| !value.is_empty());
+        values.extend(
+            matches
+                .take(if is_list { usize::MAX } else { 1 })
+                .map(str::to_owned),
+        );
     }
     values
 }
@@ -179,7 +216,10 @@ pub(crate) fn trimmed(mut pieces: Vec<String>, trim: Option<&Matcher>, is_list: 
 /// One line for a person, such as `td:nth-child(2) (line 1)`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let selector = self.selector().map(|selector| selector.to_string()).unwrap_or_default();
+        let selector = self
+            .selector()
+            .map(|selector| selector.to_string())
+            .unwrap_or_default();
         match &self.source {
             Source::Select(_) => f.write_str(&selector)?,
             Source::Json(_, path) if selector == LINKED_DATA => write!(f, "{path}")?,
@@ -197,6 +237,8 @@ impl fmt::Display for Place {
         if self.is_above {
             f.write_str(" (above the record)")?;
         }
-        self.trim.iter().try_for_each(|trim| write!(f, " trimmed by {}", trim.as_str()))
+        self.trim
+            .iter()
+            .try_for_each(|trim| write!(f, " trimmed by {}", trim.as_str()))
     }
 }

@@ -114,6 +114,9 @@ impl Plugins {
 
 impl Debug for Plugins {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(&self.locators).entries(&self.conversions).finish()
+        f.debug_list()
+            .entries(&self.locators)
+            .entries(&self.conversions)
+            .finish()
     }
 }

@@ -4,9 +4,47 @@ use selector_evolve::{Child, Element, Part};
 
 /// The tags that start a new line.
 pub(crate) const BLOCKS: [&str; 41] = [
-    "address", "article", "aside", "blockquote", "body", "br", "caption", "center", "dd", "details", "div", "dl", "dt",
-    "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "legend",
-    "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
+    "address",
+    "article",
+    "aside",
+    "blockquote",
+    "body",
+    "br",
+    "caption",
+    "center",
+    "dd",
+    "details",
+    "div",
+    "dl",
+    "dt",
+    "fieldset",
+    "figcaption",
+    "figure",
+    "footer",
+    "form",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "header",
+    "hr",
+    "legend",
+    "li",
+    "main",
+    "nav",
+    "ol",
+    "option",
+    "p",
+    "pre",
+    "section",
+    "summary",
+    "table",
+    "td",
+    "th",
+    "tr",
+    "ul",
 ];
 
 /// Which of an element's pieces are taken.
@@ -29,14 +67,19 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn of(part: Part) -> Self {
-        Self { part, ..Self::default() }
+        Self {
+            part,
+            ..Self::default()
+        }
     }
 
     /// The pieces, of which none is blank.
     pub(crate) fn pieces(&self, element: Element<'_>) -> Vec<String> {
         let mut pieces = Vec::new();
         match &self.part {
-            Part::Attribute(name) => pieces.extend(element.attribute(name).map(|value| value.trim().to_owned())),
+            Part::Attribute(name) => {
+                pieces.extend(element.attribute(name).map(|value| value.trim().to_owned()))
+            }
             Part::OwnText => text_nodes(element, false, &mut pieces),
             Part::AllText => text_nodes(element, true, &mut pieces),
             _ if self.by_lines => pieces.extend(lines(element).lines().map(str::to_owned)),
@@ -49,7 +92,11 @@ impl Reading {
             Pick::Nth(n) => {
                 let skipped = (n.unsigned_abs() as usize).saturating_sub(1);
                 let mut pieces = pieces.into_iter();
-                Vec::from_iter(if n < 0 { pieces.nth_back(skipped) } else { pieces.nth(skipped) })
+                Vec::from_iter(if n < 0 {
+                    pieces.nth_back(skipped)
+                } else {
+                    pieces.nth(skipped)
+                })
             }
         }
     }
@@ -100,7 +147,11 @@ struct Writer {
 
 impl Writer {
     fn new(line_break: char) -> Self {
-        Self { out: String::new(), line_break, gap: None }
+        Self {
+            out: String::new(),
+            line_break,
+            gap: None,
+        }
     }
 
     fn words(&mut self, text: &str) {
@@ -109,7 +160,8 @@ impl Writer {
                 self.gap.get_or_insert(' ');
             }
             if !word.is_empty() {
-                self.out.extend(self.gap.take().filter(|_| !self.out.is_empty()));
+                self.out
+                    .extend(self.gap.take().filter(|_| !self.out.is_empty()));
                 self.out.push_str(word);
             }
         }

@@ -88,7 +88,11 @@ impl<'de> Deserialize<'de> for Value {
                 Json::Array(items) if !items.iter().any(Json::is_array) => {
                     Value::List(items.into_iter().map(convert).collect::<Result<_, E>>()?)
                 }
-                _ => return Err(E::custom("a value must be a text, a number or a list of them")),
+                _ => {
+                    return Err(E::custom(
+                        "a value must be a text, a number or a list of them",
+                    ));
+                }
             })
         }
         convert(serde_json::Value::deserialize(deserializer)?)
@@ -126,7 +130,9 @@ impl Record {
 
     /// A field's value, unless it is missing.
     pub fn get(&self, field: &str) -> Option<&Value> {
-        self.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
+        self.iter()
+            .find(|(name, _)| *name == field)
+            .map(|(_, value)| value)
     }
 
     /// A field's text, unless it is missing or a list.
@@ -147,7 +153,11 @@ impl Record {
 
 impl<N: Into<String>, V: Into<Value>> FromIterator<(N, V)> for Record {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(values: I) -> Self {
-        values.into_iter().fold(Self::new(), |record, (name, value)| record.with(name, value))
+        values
+            .into_iter()
+            .fold(Self::new(), |record, (name, value)| {
+                record.with(name, value)
+            })
     }
 }
 

@@ -22,7 +22,8 @@ pub(crate) struct Shape {
 impl Shape {
     pub(crate) fn of(text: &str) -> Self {
         let mut outline = FixedState::default().build_hasher();
-        let (mut letters, mut digits, mut marks, mut length, mut last) = (0_u32, 0_u32, 0, 1_u32, ' ');
+        let (mut letters, mut digits, mut marks, mut length, mut last) =
+            (0_u32, 0_u32, 0, 1_u32, ' ');
         for c in text.chars().filter(|c| !c.is_whitespace()) {
             length = length.saturating_add(1);
             let class = if c.is_numeric() {
@@ -55,8 +56,15 @@ impl Shape {
         }
         let (low, high) = (self.digits.min(other.digits), self.digits.max(other.digits));
         let digits = (high - low) * if low == 0.0 { 3.0 } else { 1.2 };
-        let (either, one) = ((self.marks | other.marks).count_ones(), (self.marks ^ other.marks).count_ones());
-        (0.08 + 0.4 * length + 0.55 * digits.min(1.0) + 0.2 * f64::from(one) / f64::from(either.max(2))).min(1.0)
+        let (either, one) = (
+            (self.marks | other.marks).count_ones(),
+            (self.marks ^ other.marks).count_ones(),
+        );
+        (0.08
+            + 0.4 * length
+            + 0.55 * digits.min(1.0)
+            + 0.2 * f64::from(one) / f64::from(either.max(2)))
+        .min(1.0)
     }
 }
 
@@ -75,6 +83,10 @@ impl Shapes {
     /// How unlike the nearest of them a value is, from 0 to 1.
     pub(crate) fn oddness(&self, text: &str) -> f64 {
         let shape = Shape::of(text);
-        self.0.iter().map(|own| own.distance(shape)).reduce(f64::min).unwrap_or(0.0)
+        self.0
+            .iter()
+            .map(|own| own.distance(shape))
+            .reduce(f64::min)
+            .unwrap_or(0.0)
     }
 }

@@ -127,7 +127,15 @@ impl StoredField {
             }
             Source::Locator(locator) => stored.locator = Some(locator.name().to_owned()),
             Source::Regex(field) => {
-                let host = |(host, own): (&str, &Matcher)| (host.to_owned(), StoredHost { from: Some(own.view()), pattern: own.as_str().to_owned() });
+                let host = |(host, own): (&str, &Matcher)| {
+                    (
+                        host.to_owned(),
+                        StoredHost {
+                            from: Some(own.view()),
+                            pattern: own.as_str().to_owned(),
+                        },
+                    )
+                };
                 stored = Self {
                     from: Some(field.matcher().view()),
                     pattern: Some(field.matcher().as_str().to_owned()),
@@ -152,7 +160,9 @@ impl StoredField {
                 Links::Resolved => Some(Resolve::Flag(true)),
                 Links::ResolvedAt(url) => Some(Resolve::At(url.clone())),
             },
-            r#type: field.conversion().map(|conversion| conversion.name().to_owned()),
+            r#type: field
+                .conversion()
+                .map(|conversion| conversion.name().to_owned()),
             ..first
         }
     }
@@ -167,19 +177,35 @@ impl StoredField {
         }
         let mut place = match (&self.select, &self.json, &self.locator, &self.pattern) {
             (Some(css), None, None, _) => Place::select(css)?,
-            (css, Some(path), None, _) => Place::json_in(css.as_deref().unwrap_or(LINKED_DATA), path)?,
-            (None, None, Some(name), _) => match plugins.locators.iter().find(|locator| locator.name() == name) {
+            (css, Some(path), None, _) => {
+                Place::json_in(css.as_deref().unwrap_or(LINKED_DATA), path)?
+            }
+            (None, None, Some(name), _) => match plugins
+                .locators
+                .iter()
+                .find(|locator| locator.name() == name)
+            {
                 Some(locator) => Place::of(Source::Locator(Arc::clone(locator))),
-                None => return fault(format!("the locator `{name}` is not built in; the program that wrote this wrapper has it")),
+                None => {
+                    return fault(format!(
+                        "the locator `{name}` is not built in; the program that wrote this wrapper has it"
+                    ));
+                }
             },
             (None, None, None, Some(pattern)) => return self.to_regex(pattern),
             (.., Some(_), _) => return fault("`locator` goes with neither `select` nor `json`"),
-            (None, None, None, None) => return fault("it needs a `select`, a `json` or a `pattern`"),
+            (None, None, None, None) => {
+                return fault("it needs a `select`, a `json` or a `pattern`");
+            }
         };
         if self.from.is_some() || !self.hosts.is_empty() {
             return fault("`from` and `hosts` go with a `pattern` alone");
         }
-        place.trim = self.pattern.as_deref().map(|pattern| matcher(pattern, View::Text)).transpose()?;
+        place.trim = self
+            .pattern
+            .as_deref()
+            .map(|pattern| matcher(pattern, View::Text))
+            .transpose()?;
         place.is_above = self.above;
         place.reading.by_lines = self.lines;
         place.reading.pick = match (self.nth, self.join) {
@@ -203,9 +229,12 @@ impl StoredField {
     fn to_field(&self, plugins: &Plugins) -> Result<Field, Error> {
         let mut field = Field::new(&self.name, self.to_place(plugins)?);
         for other in &self.or {
-            let is_place = other.name.is_empty() && other.or.is_empty() && !other.list && !other.required;
+            let is_place =
+                other.name.is_empty() && other.or.is_empty() && !other.list && !other.required;
             if !is_place || other.resolve.is_some() || other.r#type.is_some() {
-                return fault("`name`, `or`, `list`, `required`, `resolve` and `type` go on the field, not under `or`");
+                return fault(
+                    "`name`, `or`, `list`, `required`, `resolve` and `type` go on the field, not under `or`",
+                );
             }
             field.places.push(other.to_place(plugins)?);
         }
@@ -216,7 +245,11 @@ impl StoredField {
             Some(Resolve::At(url)) => Links::ResolvedAt(url.clone()),
         };
         if let Some(name) = &self.r#type {
-            match plugins.conversions.iter().find(|conversion| conversion.name() == name) {
+            match plugins
+                .conversions
+                .iter()
+                .find(|conversion| conversion.name() == name)
+            {
                 Some(own) => field.conversion = Some(Arc::clone(own)),
                 None => field = field.typed(name.parse::<Type>()?),
             }
@@ -227,17 +260,34 @@ impl StoredField {
 
 impl StoredWrapper {
     fn to_template(&self, plugins: &Plugins) -> Result<Template, Error> {
-        let parse = |key: &str, css: &String| Selector::parse(css).map_err(|error| Error::from(error).within(format!("`{key}`")));
-        let field = |stored: &StoredField| stored.to_field(plugins).map_err(|error| error.within(format!("field `{}`", stored.name)));
+        let parse = |key: &str, css: &String| {
+            Selector::parse(css).map_err(|error| Error::from(error).within(format!("`{key}`")))
+        };
+        let field = |stored: &StoredField| {
+            stored
+                .to_field(plugins)
+                .map_err(|error| error.within(format!("field `{}`", stored.name)))
+        };
         let container = match (&self.record, self.extent) {
-            (Some(css), extent) => Some(Container { selector: parse("record", css)?, extent: extent.unwrap_or_default() }),
+            (Some(css), extent) => Some(Container {
+                selector: parse("record", css)?,
+                extent: extent.unwrap_or_default(),
+            }),
             (None, Some(_)) => return fault("`extent` goes with `record`"),
             (None, None) => None,
         };
         Ok(Template {
             container,
-            landmarks: self.landmarks.iter().map(|css| parse("landmarks", css)).collect::<Result<_, _>>()?,
-            unless: self.unless.iter().map(|css| parse("unless", css)).collect::<Result<_, _>>()?,
+            landmarks: self
+                .landmarks
+                .iter()
+                .map(|css| parse("landmarks", css))
+                .collect::<Result<_, _>>()?,
+            unless: self
+                .unless
+                .iter()
+                .map(|css| parse("unless", css))
+                .collect::<Result<_, _>>()?,
             fields: self.fields.iter().map(field).collect::<Result<_, _>>()?,
         })
     }
@@ -262,9 +312,13 @@ impl Wrapper {
     pub fn from_json_with(json: &str, plugins: &Plugins) -> Result<Self, Error> {
         let json = json.trim_start_matches('\u{feff}');
         let header = serde_json::from_str::<Header>(json).ok();
-        match header.filter(|header| header.format.as_deref() == Some(FORMAT)).and_then(|header| header.version) {
+        match header
+            .filter(|header| header.format.as_deref() == Some(FORMAT))
+            .and_then(|header| header.version)
+        {
             Some(VERSION) => {
-                let stored: StoredWrapper = serde_json::from_str(json).or_else(|error| fault(error.to_string()))?;
+                let stored: StoredWrapper =
+                    serde_json::from_str(json).or_else(|error| fault(error.to_string()))?;
                 Self::checked(stored.to_template(plugins)?)
             }
             Some(version) if version > VERSION => fault(format!(
@@ -286,7 +340,9 @@ impl Wrapper {
             format: FORMAT.to_owned(),
             version: VERSION,
             record: container.map(|container| container.selector.to_string()),
-            extent: container.map(|container| container.extent).filter(|extent| *extent != Extent::Element),
+            extent: container
+                .map(|container| container.extent)
+                .filter(|extent| *extent != Extent::Element),
             landmarks: template.landmarks.iter().map(Selector::to_string).collect(),
             unless: template.unless.iter().map(Selector::to_string).collect(),
             fields: template.fields.iter().map(StoredField::of_field).collect(),
@@ -301,7 +357,10 @@ impl Wrapper {
     /// [`Error::File`], or [`Error::In`] around an error of [`from_json`](Self::from_json).
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let json = std::fs::read_to_string(path).map_err(|cause| Error::File { path: path.to_owned(), cause })?;
+        let json = std::fs::read_to_string(path).map_err(|cause| Error::File {
+            path: path.to_owned(),
+            cause,
+        })?;
         Self::from_json(&json).map_err(|error| error.within(path.display().to_string()))
     }
 
@@ -312,6 +371,9 @@ impl Wrapper {
     /// [`Error::File`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
-        ga_core::save_atomically(path, self.to_json()).map_err(|cause| Error::File { path: path.to_owned(), cause })
+        ga_core::save_atomically(path, self.to_json()).map_err(|cause| Error::File {
+            path: path.to_owned(),
+            cause,
+        })
     }
 }

@@ -25,7 +25,9 @@ impl Record {
     ///
     /// [`Error::Deserialize`], which names the field that is missing or does not parse.
     pub fn deserialize<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        let cells = self.iter().map(|(field, value)| (field, Cell { field, value }));
+        let cells = self
+            .iter()
+            .map(|(field, value)| (field, Cell { field, value }));
         T::deserialize(MapDeserializer::new(cells))
     }
 }
@@ -79,18 +81,28 @@ impl<'de> Deserializer<'de> for Cell<'_> {
             Value::List(items) => items,
             single => std::slice::from_ref(single),
         };
-        SeqDeserializer::new(items.iter().map(|value| Cell { value, ..self })).deserialize_any(visitor)
+        SeqDeserializer::new(items.iter().map(|value| Cell { value, ..self }))
+            .deserialize_any(visitor)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &'static str, _: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
         visitor.visit_enum(self.value.to_string().into_deserializer())
     }
 

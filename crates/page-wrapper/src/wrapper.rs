@@ -45,7 +45,10 @@ impl Wrapper {
     ///
     /// [`Error::Format`] if there is no field, a name is blank, or two columns have the same name.
     pub fn new(fields: impl IntoIterator<Item = Field>) -> Result<Self, Error> {
-        Self::checked(Template { fields: fields.into_iter().collect(), ..Template::default() })
+        Self::checked(Template {
+            fields: fields.into_iter().collect(),
+            ..Template::default()
+        })
     }
 
     pub(crate) fn checked(template: Template) -> Result<Self, Error> {
@@ -64,9 +67,15 @@ impl Wrapper {
     }
 
     /// Changes a version 2 wrapper.
-    pub(crate) fn edit(self, change: impl FnOnce(&mut Template) -> Result<(), Error>) -> Result<Self, Error> {
+    pub(crate) fn edit(
+        self,
+        change: impl FnOnce(&mut Template) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
         let Kind::Template(mut template) = self.0 else {
-            return Err(Error::Format("this is a version 1 wrapper, which has regexes alone; learn one from records".into()));
+            return Err(Error::Format(
+                "this is a version 1 wrapper, which has regexes alone; learn one from records"
+                    .into(),
+            ));
         };
         change(&mut template)?;
         Self::checked(template)
@@ -79,7 +88,10 @@ impl Wrapper {
     /// [`Error::Selector`] if it does not parse, and [`Error::Format`] for a version 1 wrapper.
     pub fn record(self, css: &str, extent: Extent) -> Result<Self, Error> {
         self.edit(|template| {
-            template.container = Some(Container { selector: Selector::parse(css)?, extent });
+            template.container = Some(Container {
+                selector: Selector::parse(css)?,
+                extent,
+            });
             Ok(())
         })
     }
@@ -116,7 +128,11 @@ impl Wrapper {
     /// [`Error::Format`] for a version 1 wrapper, or a blank name.
     pub fn with_field(self, field: Field) -> Result<Self, Error> {
         self.edit(|template| {
-            match template.fields.iter_mut().find(|old| old.name == field.name) {
+            match template
+                .fields
+                .iter_mut()
+                .find(|old| old.name == field.name)
+            {
                 Some(old) => *old = field,
                 None => template.fields.push(field),
             }
@@ -127,7 +143,11 @@ impl Wrapper {
     /// The names of its records' values, in order.
     pub fn columns(&self) -> Vec<String> {
         match &self.0 {
-            Kind::Regexes(regexes) => regexes.fields().iter().map(|field| field.name().to_owned()).collect(),
+            Kind::Regexes(regexes) => regexes
+                .fields()
+                .iter()
+                .map(|field| field.name().to_owned())
+                .collect(),
             Kind::Template(template) => template.columns(),
         }
     }
@@ -176,7 +196,9 @@ impl Wrapper {
     pub fn extract<'a>(&self, html: impl Into<Html<'a>>) -> Result<Extraction, Error> {
         let html = html.into();
         match &self.0 {
-            Kind::Regexes(regexes) => Ok((&regexes.extract(&Document::from_page(&*html.page()?))).into()),
+            Kind::Regexes(regexes) => {
+                Ok((&regexes.extract(&Document::from_page(&*html.page()?))).into())
+            }
             Kind::Template(template) => template.extract(html),
         }
     }
@@ -187,15 +209,22 @@ impl Wrapper {
     /// # Errors
     ///
     /// As for [`extract`](Self::extract), and [`Error::Deserialize`] if a record does not fit.
-    pub fn records<'a, T: DeserializeOwned>(&self, html: impl Into<Html<'a>>) -> Result<Vec<T>, Error> {
-        let typed = self.extract(html)?.into_records().into_iter().map(|mut record| {
-            for field in self.fields().iter().filter(|field| field.is_list) {
-                if record.get(&field.name).is_none() {
-                    record.0.push((field.name.clone(), Value::List(Vec::new())));
+    pub fn records<'a, T: DeserializeOwned>(
+        &self,
+        html: impl Into<Html<'a>>,
+    ) -> Result<Vec<T>, Error> {
+        let typed = self
+            .extract(html)?
+            .into_records()
+            .into_iter()
+            .map(|mut record| {
+                for field in self.fields().iter().filter(|field| field.is_list) {
+                    if record.get(&field.name).is_none() {
+                        record.0.push((field.name.clone(), Value::List(Vec::new())));
+                    }
                 }
-            }
-            record.deserialize()
-        });
+                record.deserialize()
+            });
         typed.collect()
     }
 }

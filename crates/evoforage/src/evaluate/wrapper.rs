@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use regex_compose::regex_evolve::Score;
 use page_wrapper::Wrapper;
 use regex_compose::Evaluation;
+use regex_compose::regex_evolve::Score;
 
 use crate::context::Context;
 use crate::error::Result;
@@ -24,22 +24,47 @@ pub fn scored(results: Vec<(&str, Evaluation)>) -> Vec<Scored> {
     let scored = |(field, evaluation): (&str, Evaluation)| Scored {
         field: Some(field.to_owned()),
         score: evaluation.score(),
-        mistakes: evaluation.mistakes().map(wrappers::describe_mistake).collect(),
+        mistakes: evaluation
+            .mistakes()
+            .map(wrappers::describe_mistake)
+            .collect(),
     };
     results.into_iter().map(scored).collect()
 }
 
-pub fn print(wrapper: &Wrapper, results: &[Scored], context: &Context, out: &mut dyn Write) -> Result<()> {
+pub fn print(
+    wrapper: &Wrapper,
+    results: &[Scored],
+    context: &Context,
+    out: &mut dyn Write,
+) -> Result<()> {
     for column in wrapper.columns() {
-        if results.iter().all(|scored| scored.field.as_ref() != Some(&column)) {
-            context.warn(format_args!("the examples have no label `{column}`, so that field is left out"));
+        if results
+            .iter()
+            .all(|scored| scored.field.as_ref() != Some(&column))
+        {
+            context.warn(format_args!(
+                "the examples have no label `{column}`, so that field is left out"
+            ));
         }
     }
-    let name = |scored: &Scored| scored.field.as_deref().map_or("(records)".into(), printable);
-    let (fields, whole): (Vec<&Scored>, Vec<&Scored>) = results.iter().partition(|scored| scored.field.is_some());
-    let mut rows: Vec<(String, Score)> = fields.iter().map(|scored| (name(scored), scored.score)).collect();
+    let name = |scored: &Scored| {
+        scored
+            .field
+            .as_deref()
+            .map_or("(records)".into(), printable)
+    };
+    let (fields, whole): (Vec<&Scored>, Vec<&Scored>) =
+        results.iter().partition(|scored| scored.field.is_some());
+    let mut rows: Vec<(String, Score)> = fields
+        .iter()
+        .map(|scored| (name(scored), scored.score))
+        .collect();
     if rows.len() > 1 {
-        rows.push(("(pooled)".into(), rows.iter().map(|(_, score)| *score).sum()));
+        rows.push((
+            "(pooled)".into(),
+            rows.iter().map(|(_, score)| *score).sum(),
+        ));
     }
     rows.extend(whole.iter().map(|scored| (name(scored), scored.score)));
     let width = rows

@@ -38,20 +38,42 @@ pub struct Copied {
 
 impl Copied {
     /// Pages off which nothing was copied.
-    pub(crate) fn of_pages(sources: &[PathBuf], fetching: &FetchOptions, context: &Context) -> Result<Self> {
+    pub(crate) fn of_pages(
+        sources: &[PathBuf],
+        fetching: &FetchOptions,
+        context: &Context,
+    ) -> Result<Self> {
         let (pages, page_count) = read_sample(sources, fetching, context, |_| false)?;
-        Ok(Self { pages, page_count, examples: Vec::new(), lines: Vec::new(), values: Vec::new() })
+        Ok(Self {
+            pages,
+            page_count,
+            examples: Vec::new(),
+            lines: Vec::new(),
+            values: Vec::new(),
+        })
     }
 
     /// The pages up to the last that a row names.
     pub(crate) fn named_pages(&self) -> &[Page] {
-        &self.pages[..self.examples.iter().map(|example| example.page() + 1).max().unwrap_or(0)]
+        &self.pages[..self
+            .examples
+            .iter()
+            .map(|example| example.page() + 1)
+            .max()
+            .unwrap_or(0)]
     }
 
     /// The names of the fields, in the order in which they first appear.
     pub fn fields(&self) -> Vec<String> {
-        let names = self.examples.iter().flat_map(|example| example.record().iter());
-        names.map(|(name, _)| name.to_owned()).collect::<IndexSet<_>>().into_iter().collect()
+        let names = self
+            .examples
+            .iter()
+            .flat_map(|example| example.record().iter());
+        names
+            .map(|(name, _)| name.to_owned())
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect()
     }
 }
 
@@ -74,7 +96,11 @@ impl Copied {
 /// If the file is malformed, or a page is not there or could be one of two.
 pub fn read_copied(path: &Path, sources: &[PathBuf], context: &Context) -> Result<Copied> {
     let text = files::read_text(path)?;
-    Source::parse(path, &text, Form::of(&text, true), context)?.with_pages(sources, &FetchOptions::default(), context)
+    Source::parse(path, &text, Form::of(&text, true), context)?.with_pages(
+        sources,
+        &FetchOptions::default(),
+        context,
+    )
 }
 
 /// A file's rows, whose pages are still to be found.
@@ -87,7 +113,11 @@ pub struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn parse(path: &'a Path, text: &str, form: Form, context: &Context) -> Result<Self> {
-        let mut rows = if form == Form::Values { values::parse(path, text)? } else { records::parse(path, text)? };
+        let mut rows = if form == Form::Values {
+            values::parse(path, text)?
+        } else {
+            records::parse(path, text)?
+        };
         if rows.iter().all(|row| row.values.is_empty()) {
             return Err(Error::file_that(path, "has no values"));
         }
@@ -95,13 +125,24 @@ impl<'a> Source<'a> {
         Ok(Self { path, form, rows })
     }
 
-    pub fn with_pages(self, sources: &[PathBuf], fetching: &FetchOptions, context: &Context) -> Result<Copied> {
+    pub fn with_pages(
+        self,
+        sources: &[PathBuf],
+        fetching: &FetchOptions,
+        context: &Context,
+    ) -> Result<Copied> {
         // Each name, with the line on which it first stands.
         let mut names: IndexMap<&str, (PageName, usize)> = IndexMap::new();
         for row in &self.rows {
-            names.entry(&row.page).or_insert_with(|| (PageName::new(&row.page, self.path, sources), row.line));
+            names
+                .entry(&row.page)
+                .or_insert_with(|| (PageName::new(&row.page, self.path, sources), row.line));
         }
-        let is_named = |url: &Url| names.iter().any(|(written, (name, _))| !written.is_empty() && name.fit(url).is_some());
+        let is_named = |url: &Url| {
+            names
+                .iter()
+                .any(|(written, (name, _))| !written.is_empty() && name.fit(url).is_some())
+        };
         let (mut pages, mut page_count) = read_sample(sources, fetching, context, is_named)?;
         let mut indices = Vec::new();
         for (written, (name, line)) in &names {
@@ -116,8 +157,16 @@ impl<'a> Source<'a> {
                 Err([url, other]) => return Err(wrong(format!("the page {written:?} could be {url} or {other}; give more of its path"))),
             });
         }
-        let missing = || names.values().zip(&indices).filter(|(_, index)| index.is_none()).map(|(name, _)| name);
-        let addresses: Vec<Url> = missing().filter_map(|(name, _)| name.address().cloned()).collect();
+        let missing = || {
+            names
+                .values()
+                .zip(&indices)
+                .filter(|(_, index)| index.is_none())
+                .map(|(name, _)| name)
+        };
+        let addresses: Vec<Url> = missing()
+            .filter_map(|(name, _)| name.address().cloned())
+            .collect();
         let mut fetched = fetching.fetch(&addresses, context)?.into_iter();
         let mut further = Vec::new();
         for (name, line) in missing() {
@@ -128,33 +177,67 @@ impl<'a> Source<'a> {
             further.push(page.map_err(|error| error.at(self.path, *line))?);
         }
         let mut next = pages.len()..;
-        let indices: Vec<usize> = indices.into_iter().filter_map(|index| index.or_else(|| next.next())).collect();
+        let indices: Vec<usize> = indices
+            .into_iter()
+            .filter_map(|index| index.or_else(|| next.next()))
+            .collect();
         page_count += further.len();
         pages.append(&mut further);
-        let page_of = |row: &Row| names.get_index_of(row.page.as_str()).map_or(0, |name| indices[name]);
+        let page_of = |row: &Row| {
+            names
+                .get_index_of(row.page.as_str())
+                .map_or(0, |name| indices[name])
+        };
         Ok(self.assemble(pages, page_count, page_of))
     }
 
-    fn assemble(&self, pages: Vec<Page>, page_count: usize, page_of: impl Fn(&Row) -> usize) -> Copied {
+    fn assemble(
+        &self,
+        pages: Vec<Page>,
+        page_count: usize,
+        page_of: impl Fn(&Row) -> usize,
+    ) -> Copied {
         let (mut rows, mut values) = (self.rows.clone(), Vec::new());
         if self.form == Form::Values {
             let mut by_page: IndexMap<usize, Vec<&Row>> = IndexMap::new();
             for row in &self.rows {
                 by_page.entry(page_of(row)).or_default().push(row);
-                values.extend(row.values.iter().map(|(field, value)| CopiedValue::new(page_of(row), field, value.to_string()).line(row.line)));
+                values.extend(row.values.iter().map(|(field, value)| {
+                    CopiedValue::new(page_of(row), field, value.to_string()).line(row.line)
+                }));
             }
-            rows = by_page.values().flat_map(|rows| values::group(rows)).collect();
+            rows = by_page
+                .values()
+                .flat_map(|rows| values::group(rows))
+                .collect();
         }
-        let examples = rows.iter().map(|row| row.to_example(page_of(row))).collect();
-        Copied { pages, page_count, examples, lines: rows.iter().map(|row| row.line).collect(), values }
+        let examples = rows
+            .iter()
+            .map(|row| row.to_example(page_of(row)))
+            .collect();
+        Copied {
+            pages,
+            page_count,
+            examples,
+            lines: rows.iter().map(|row| row.line).collect(),
+            values,
+        }
     }
 }
 
 impl Row {
     pub fn to_example(&self, page: usize) -> Example {
         let example = Example::of(page, self.values.iter().cloned().collect::<Record>());
-        let example = if self.is_excluded { example.excluded() } else { example };
-        if self.is_from_table { example.table_row() } else { example }
+        let example = if self.is_excluded {
+            example.excluded()
+        } else {
+            example
+        };
+        if self.is_from_table {
+            example.table_row()
+        } else {
+            example
+        }
     }
 }
 
@@ -166,7 +249,9 @@ fn unify_names(rows: &mut [Row], path: &Path, context: &Context) -> Result<()> {
         for (name, _) in &mut row.values {
             *name = names.resolve(name);
             if !seen.insert(name.clone()) {
-                return Err(Error::input(format!("two columns are named {name}")).at(path, row.line));
+                return Err(
+                    Error::input(format!("two columns are named {name}")).at(path, row.line)
+                );
             }
         }
     }
@@ -175,26 +260,40 @@ fn unify_names(rows: &mut [Row], path: &Path, context: &Context) -> Result<()> {
 }
 
 /// The named pages, then a sample of the others; and how many there are in all.
-fn read_sample(sources: &[PathBuf], fetching: &FetchOptions, context: &Context, is_named: impl Fn(&Url) -> bool + Sync) -> Result<(Vec<Page>, usize)> {
+fn read_sample(
+    sources: &[PathBuf],
+    fetching: &FetchOptions,
+    context: &Context,
+    is_named: impl Fn(&Url) -> bool + Sync,
+) -> Result<(Vec<Page>, usize)> {
     let (mut named, mut others) = (Vec::new(), Vec::<Page>::new());
     let (mut seen, mut step, mut bytes) = (0_usize, 1, 0);
     if !sources.is_empty() {
-        fetch::for_each_page(sources, fetching, context, |input| (is_named(input.page.url()), input.page), |(is_named, page)| {
-            if is_named {
-                named.push(page);
-                return Ok(());
-            }
-            if seen.is_multiple_of(step) {
-                bytes += page.source().len();
-                others.push(page);
-            }
-            seen += 1;
-            if others.len() > MAX_OTHER_PAGES || (bytes > MAX_OTHER_BYTES && others.len() > 1) {
-                others = others.drain(..).step_by(2).collect();
-                (step, bytes) = (2 * step, others.iter().map(|page| page.source().len()).sum());
-            }
-            Ok(())
-        })?;
+        fetch::for_each_page(
+            sources,
+            fetching,
+            context,
+            |input| (is_named(input.page.url()), input.page),
+            |(is_named, page)| {
+                if is_named {
+                    named.push(page);
+                    return Ok(());
+                }
+                if seen.is_multiple_of(step) {
+                    bytes += page.source().len();
+                    others.push(page);
+                }
+                seen += 1;
+                if others.len() > MAX_OTHER_PAGES || (bytes > MAX_OTHER_BYTES && others.len() > 1) {
+                    others = others.drain(..).step_by(2).collect();
+                    (step, bytes) = (
+                        2 * step,
+                        others.iter().map(|page| page.source().len()).sum(),
+                    );
+                }
+                Ok(())
+            },
+        )?;
     }
     let count = named.len() + seen;
     named.append(&mut others);

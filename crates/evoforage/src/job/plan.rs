@@ -132,7 +132,10 @@ fn check_inputs(section: &str, options: &mut dyn Keys, origin: &Origin) -> Resul
             continue;
         }
         for (_, path) in key.value.paths() {
-            if let (false, Err(error)) = (paths::is_database(path) || paths::as_url(path).is_some(), path.metadata()) {
+            if let (false, Err(error)) = (
+                paths::is_database(path) || paths::as_url(path).is_some(),
+                path.metadata(),
+            ) {
                 let error = Error::reading(path, error).of_key(&key.name);
                 return Err(origin.place(section, error));
             }

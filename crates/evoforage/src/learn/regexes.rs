@@ -16,22 +16,42 @@ use crate::{files, review, wrappers};
 
 const MISTAKES_SHOWN: usize = 10;
 
-pub fn from_marks(options: &Options, marks: &Annotations, context: &Context) -> Result<page_wrapper::Wrapper> {
+pub fn from_marks(
+    options: &Options,
+    marks: &Annotations,
+    context: &Context,
+) -> Result<page_wrapper::Wrapper> {
     let wrapper = evolve(options, context, |learner| Ok(learner.learn(marks)?))?;
-    wrapper.fields().iter().for_each(|field| report(field, context));
+    wrapper
+        .fields()
+        .iter()
+        .for_each(|field| report(field, context));
     Ok(wrapper.into())
 }
 
 /// `path` is the file of the examples.
-pub fn from_pages(options: &Options, mut copied: Copied, path: &Path, context: &Context) -> Result<page_wrapper::Wrapper> {
-    let documents: Vec<_> = copied.named_pages().iter().map(Document::from_page).collect();
+pub fn from_pages(
+    options: &Options,
+    mut copied: Copied,
+    path: &Path,
+    context: &Context,
+) -> Result<page_wrapper::Wrapper> {
+    let documents: Vec<_> = copied
+        .named_pages()
+        .iter()
+        .map(Document::from_page)
+        .collect();
     let learned = evolve(options, context, |learner| {
-        learner.learn_from_pages(&documents, &copied.values).map_err(|error| wrappers::in_file(path, error))
+        learner
+            .learn_from_pages(&documents, &copied.values)
+            .map_err(|error| wrappers::in_file(path, error))
     })?;
     // The learner scored itself on values that it had guessed, so those figures are not kept.
     let unscored = |field: &Field| {
         let plain = Field::new(field.name(), field.matcher().clone());
-        field.hosts().fold(plain, |field, (host, matcher)| field.host(host, matcher.clone()))
+        field.hosts().fold(plain, |field, (host, matcher)| {
+            field.host(host, matcher.clone())
+        })
     };
     let wrapper = page_wrapper::Wrapper::from(Wrapper::new(learned.fields().iter().map(unscored))?);
     for field in learned.fields() {
@@ -40,11 +60,20 @@ pub fn from_pages(options: &Options, mut copied: Copied, path: &Path, context: &
         }
         for (host, matcher) in field.hosts() {
             let pattern = matcher.pattern().to_dialect(options.dialect);
-            context.note(format_args!("{} on {host}, from {}: {pattern}", field.name(), matcher.view()));
+            context.note(format_args!(
+                "{} on {host}, from {}: {pattern}",
+                field.name(),
+                matcher.view()
+            ));
         }
     }
     split_lists(&mut copied);
-    review::tell(&Review::new(&wrapper, &copied.pages, &copied.examples)?, &copied, path, context);
+    review::tell(
+        &Review::new(&wrapper, &copied.pages, &copied.examples)?,
+        &copied,
+        path,
+        context,
+    );
     context.note("regexes cannot see a page's structure: for pages made from a template, add --selectors, or give the examples as records (url,field,field,…)");
     Ok(wrapper)
 }
@@ -57,21 +86,39 @@ fn split_lists(copied: &mut Copied) {
         for (field, value) in whole.record().iter() {
             let mut items = value.items();
             first = first.with(field, items.next().unwrap_or_default());
-            copied.examples.extend(items.map(|item| page_wrapper::Example::new(whole.page()).with(field, item)));
+            copied.examples.extend(
+                items.map(|item| page_wrapper::Example::new(whole.page()).with(field, item)),
+            );
         }
-        copied.lines.resize(copied.examples.len(), copied.lines[index]);
+        copied
+            .lines
+            .resize(copied.examples.len(), copied.lines[index]);
         copied.examples[index] = first;
     }
 }
 
-fn evolve(options: &Options, context: &Context, learn: impl FnOnce(&mut WrapperLearner<'_>) -> Result<Wrapper>) -> Result<Wrapper> {
+fn evolve(
+    options: &Options,
+    context: &Context,
+    learn: impl FnOnce(&mut WrapperLearner<'_>) -> Result<Wrapper>,
+) -> Result<Wrapper> {
     let view = options.from.map(|name| match name {
         ViewName::Text => View::Text,
         ViewName::Html => View::Html,
     });
     let alphabet = options.alphabet.as_deref().map(read_alphabet).transpose()?;
-    let mut search = Search { options, context, alphabet, graceful: None, deadline: None };
-    let wrapper = learn(&mut WrapperLearner::new().view(view).search(|field, examples| search.run(field, examples)))?;
+    let mut search = Search {
+        options,
+        context,
+        alphabet,
+        graceful: None,
+        deadline: None,
+    };
+    let wrapper = learn(
+        &mut WrapperLearner::new()
+            .view(view)
+            .search(|field, examples| search.run(field, examples)),
+    )?;
     if context.is_cancelled() {
         context.warn("interrupted: these are the best patterns so far");
     }

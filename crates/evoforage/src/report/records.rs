@@ -25,15 +25,20 @@ pub fn describe_selectors(wrapper: &Wrapper, has_pages: bool) -> Markup {
 pub fn describe(wrapper: &Wrapper, copied: &Copied) -> Result<Markup> {
     let review = Review::new(wrapper, &copied.pages, &copied.examples)?;
     let (columns, rows) = (wrapper.columns(), review.rows());
-    let filled: Vec<(&str, String)> = review.filled().map(|(column, count)| (column, format!("{}%", review::percent(count, rows.len())))).collect();
-    let table = |rows: &mut dyn Iterator<Item = &Row>| html! {
-        div.wide { table.list {
-            thead { tr { th scope="col" { "page" } @for column in &columns { th scope="col" { (column) } } } }
-            @for row in rows { tr {
-                td.aside { (review::page_name(copied.pages[row.page()].url())) }
-                @for column in &columns { td { (clipped(&row.record().get(column).map(Value::to_string).unwrap_or_default())) } }
+    let filled: Vec<(&str, String)> = review
+        .filled()
+        .map(|(column, count)| (column, format!("{}%", review::percent(count, rows.len()))))
+        .collect();
+    let table = |rows: &mut dyn Iterator<Item = &Row>| {
+        html! {
+            div.wide { table.list {
+                thead { tr { th scope="col" { "page" } @for column in &columns { th scope="col" { (column) } } } }
+                @for row in rows { tr {
+                    td.aside { (review::page_name(copied.pages[row.page()].url())) }
+                    @for column in &columns { td { (clipped(&row.record().get(column).map(Value::to_string).unwrap_or_default())) } }
+                } }
             } }
-        } }
+        }
     };
     Ok(html! {
         h2 { "Records" }

@@ -25,24 +25,47 @@ impl Header {
     }
 
     pub fn find(text: &str, columns: &[&str]) -> Option<Self> {
-        Self::all(text).find(|header| columns.iter().all(|column| header.positions(column).next().is_some()))
+        Self::all(text).find(|header| {
+            columns
+                .iter()
+                .all(|column| header.positions(column).next().is_some())
+        })
     }
 
     /// The header of a table with unknown columns. One of a single column stands first, or under a
     /// title and an empty line.
     pub fn guess(path: &Path, text: &str) -> Option<Self> {
         let is_blank = |line: &str| line.trim_matches(SEPARATORS).trim().is_empty();
-        let mut filled = (1..).zip(text.lines()).filter(|(_, line)| !is_blank(line) && !line.starts_with("sep="));
+        let mut filled = (1..)
+            .zip(text.lines())
+            .filter(|(_, line)| !is_blank(line) && !line.starts_with("sep="));
         let [first, second] = [filled.next()?, filled.next().unwrap_or_default()];
         let has_title = second.0 > first.0 + 1 && filled.next().is_some();
-        let is_wide = |(_, cells): &(usize, Vec<String>)| cells[1..].iter().any(|cell| !cell.is_empty());
-        let fits = |header: &Self| header.rows(path, text).is_ok_and(|rows| rows.iter().any(is_wide));
+        let is_wide =
+            |(_, cells): &(usize, Vec<String>)| cells[1..].iter().any(|cell| !cell.is_empty());
+        let fits = |header: &Self| {
+            header
+                .rows(path, text)
+                .is_ok_and(|rows| rows.iter().any(is_wide))
+        };
         let (line, row) = if has_title { second } else { first };
         let wide = || Self::all(text).filter(|header| header.width() > 1);
-        (wide().take_while(|header| header.line <= second.0).find(fits))
-            // Its rows are then refused, with the reason.
-            .or_else(|| wide().find(|header| header.line == line))
-            .or_else(|| Self::split(line, row, if row.ends_with([',', ';']) { row.chars().next_back()? } else { '\t' }))
+        (wide()
+            .take_while(|header| header.line <= second.0)
+            .find(fits))
+        // Its rows are then refused, with the reason.
+        .or_else(|| wide().find(|header| header.line == line))
+        .or_else(|| {
+            Self::split(
+                line,
+                row,
+                if row.ends_with([',', ';']) {
+                    row.chars().next_back()?
+                } else {
+                    '\t'
+                },
+            )
+        })
     }
 
     /// How many columns have a name.
@@ -52,7 +75,10 @@ impl Header {
 
     /// Each row's line, and its trimmed cell under each name.
     pub fn rows(&self, path: &Path, text: &str) -> Result<Vec<(usize, Vec<String>)>> {
-        let body = text.splitn(self.line + 1, '\n').nth(self.line).unwrap_or_default();
+        let body = text
+            .splitn(self.line + 1, '\n')
+            .nth(self.line)
+            .unwrap_or_default();
         let body = tidy_quotes(body, self.separator).map_err(|line| {
             let problem = "a cell opens with a quote that does not close at the cell's end; inside quotes, write a quote as \"\"";
             Error::input(problem).at(path, self.line + line)
@@ -67,7 +93,11 @@ impl Header {
                     .take_while(|&&byte| byte == b'\n');
                 self.line + start.line() as usize + skipped.count()
             });
-            if record.iter().skip(self.names.len()).any(|cell| !cell.is_empty()) {
+            if record
+                .iter()
+                .skip(self.names.len())
+                .any(|cell| !cell.is_empty())
+            {
                 return Err(Error::input(format!(
                     "the row has more cells than the header; put a cell that holds {:?} in quotes",
                     self.separator

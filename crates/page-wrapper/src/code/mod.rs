@@ -33,7 +33,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 "#;
 
 /// What Python's `cssselect` lacks or reads otherwise. Such a selector is given as XPath.
-const NOT_IN_PYTHON: [&str; 9] = [":has(", ":is(", ":not(", ":scope", ":empty", "-of-type", " i]", "\\", "|"];
+const NOT_IN_PYTHON: [&str; 9] = [
+    ":has(", ":is(", ":not(", ":scope", ":empty", "-of-type", " i]", "\\", "|",
+];
 
 impl Wrapper {
     /// A program that gives the same records: with `parsel` for [`Dialect::Python`], for a browser's
@@ -67,13 +69,32 @@ impl Wrapper {
             Dialect::Rust => {
                 let json = self.to_json();
                 Self::from_json(&json)?;
-                let fence = (1..).map(|count| "#".repeat(count)).find(|fence| !json.contains(&format!("\"{fence}"))).unwrap_or_default();
-                return Ok(RUST.replacen("\"\";", &format!("r{fence}\"{}\"{fence};", json.trim_end()), 1));
+                let fence = (1..)
+                    .map(|count| "#".repeat(count))
+                    .find(|fence| !json.contains(&format!("\"{fence}")))
+                    .unwrap_or_default();
+                return Ok(RUST.replacen(
+                    "\"\";",
+                    &format!("r{fence}\"{}\"{fence};", json.trim_end()),
+                    1,
+                ));
             }
-            _ => return Err(Error::Format(format!("selectors come as a program for python, javascript or rust, not for {dialect}"))),
+            _ => {
+                return Err(Error::Format(format!(
+                    "selectors come as a program for python, javascript or rust, not for {dialect}"
+                )));
+            }
         };
-        let program = program.replacen("BLOCKS = \"\"", &format!("BLOCKS = \"{}\"", BLOCKS.join(" ")), 1);
-        Ok(program.replacen("= {}", &format!("= {}", Spelling(dialect).wrapper(template, indent)?), 1))
+        let program = program.replacen(
+            "BLOCKS = \"\"",
+            &format!("BLOCKS = \"{}\"", BLOCKS.join(" ")),
+            1,
+        );
+        Ok(program.replacen(
+            "= {}",
+            &format!("= {}", Spelling(dialect).wrapper(template, indent)?),
+            1,
+        ))
     }
 }
 
@@ -85,7 +106,10 @@ struct Spelling(Dialect);
 type Members = Vec<(&'static str, String)>;
 
 fn object(members: Members) -> String {
-    let members: Vec<String> = members.iter().map(|(key, value)| format!("\"{key}\": {value}")).collect();
+    let members: Vec<String> = members
+        .iter()
+        .map(|(key, value)| format!("\"{key}\": {value}"))
+        .collect();
     format!("{{{}}}", members.join(", "))
 }
 
@@ -95,43 +119,88 @@ fn array(items: impl IntoIterator<Item = String>) -> String {
 
 /// A JSON string, which both languages read, and which cannot end a `<script>`.
 fn text(text: &str) -> String {
-    Value::from(text).to_string().replace("</", "<\\u002f").replace("<!", "<\\u0021")
+    Value::from(text)
+        .to_string()
+        .replace("</", "<\\u002f")
+        .replace("<!", "<\\u0021")
 }
 
 impl Spelling {
     fn wrapper(self, template: &Template, indent: &str) -> Result<String, Error> {
-        let selectors = |all: &[Selector]| array(all.iter().map(|selector| object(self.selector(selector))));
+        let selectors =
+            |all: &[Selector]| array(all.iter().map(|selector| object(self.selector(selector))));
         let mut lines = Vec::new();
         if let Some(container) = &template.container {
-            let members = [self.selector(&container.selector), vec![("extent", json!(container.extent).to_string())]];
+            let members = [
+                self.selector(&container.selector),
+                vec![("extent", json!(container.extent).to_string())],
+            ];
             lines.push(format!("\"record\": {},", object(members.concat())));
         }
-        lines.push(format!("\"landmarks\": {},", selectors(&template.landmarks)));
+        lines.push(format!(
+            "\"landmarks\": {},",
+            selectors(&template.landmarks)
+        ));
         lines.push(format!("\"unless\": {},", selectors(&template.unless)));
         lines.push("\"fields\": [".into());
         for field in &template.fields {
-            let members = self.field(field).map_err(|error| error.within(format!("field `{}`", field.name)))?;
+            let members = self
+                .field(field)
+                .map_err(|error| error.within(format!("field `{}`", field.name)))?;
             lines.push(format!("    {},", object(members)));
         }
         lines.push("],".into());
-        Ok(format!("{{\n{}{indent}}}", lines.iter().map(|line| format!("{indent}    {line}\n")).collect::<String>()))
+        Ok(format!(
+            "{{\n{}{indent}}}",
+            lines
+                .iter()
+                .map(|line| format!("{indent}    {line}\n"))
+                .collect::<String>()
+        ))
     }
 
     fn flag(self, key: &'static str, is_on: bool) -> Option<(&'static str, String)> {
-        is_on.then(|| (key, if self.0 == Dialect::Python { "True" } else { "true" }.into()))
+        is_on.then(|| {
+            (
+                key,
+                if self.0 == Dialect::Python {
+                    "True"
+                } else {
+                    "true"
+                }
+                .into(),
+            )
+        })
     }
 
     fn selector(self, selector: &Selector) -> Members {
         let css = selector.to_string();
-        let unknown: &[&str] = if self.0 == Dialect::Python { &NOT_IN_PYTHON } else { &[":contains("] };
-        let xpath = unknown.iter().any(|part| css.contains(part)).then(|| ("xpath", text(&selector.to_xpath())));
+        let unknown: &[&str] = if self.0 == Dialect::Python {
+            &NOT_IN_PYTHON
+        } else {
+            &[":contains("]
+        };
+        let xpath = unknown
+            .iter()
+            .any(|part| css.contains(part))
+            .then(|| ("xpath", text(&selector.to_xpath())));
         [("css", text(&css))].into_iter().chain(xpath).collect()
     }
 
     fn field(self, field: &Field) -> Result<Members, Error> {
-        let places = field.places.iter().map(|place| self.place(place).map(object));
-        let mut members = vec![("name", text(&field.name)), ("places", array(places.collect::<Result<Vec<_>, _>>()?))];
-        members.extend(self.flag("list", field.is_list).into_iter().chain(self.flag("required", field.is_required)));
+        let places = field
+            .places
+            .iter()
+            .map(|place| self.place(place).map(object));
+        let mut members = vec![
+            ("name", text(&field.name)),
+            ("places", array(places.collect::<Result<Vec<_>, _>>()?)),
+        ];
+        members.extend(
+            self.flag("list", field.is_list)
+                .into_iter()
+                .chain(self.flag("required", field.is_required)),
+        );
         members.extend(match &field.links {
             Links::AsWritten => None,
             Links::Resolved => Some(("resolve", text(""))),
@@ -141,14 +210,31 @@ impl Spelling {
     }
 
     fn place(self, place: &Place) -> Result<Members, Error> {
-        let pattern = |matcher: &regex_compose::Matcher| ("pattern", text(&matcher.pattern().to_dialect(self.0)));
+        let pattern = |matcher: &regex_compose::Matcher| {
+            ("pattern", text(&matcher.pattern().to_dialect(self.0)))
+        };
         let mut members = match &place.source {
             Source::Select(selector) => self.selector(selector),
-            Source::Json(selector, path) => [self.selector(selector), vec![("json", array(path.0.iter().map(step)))]].concat(),
-            Source::Regex(field) if field.matcher().view() == View::Text && field.hosts().next().is_none() => {
-                [self.selector(&Selector::root()), vec![("join", text("\n")), pattern(field.matcher())]].concat()
+            Source::Json(selector, path) => [
+                self.selector(selector),
+                vec![("json", array(path.0.iter().map(step)))],
+            ]
+            .concat(),
+            Source::Regex(field)
+                if field.matcher().view() == View::Text && field.hosts().next().is_none() =>
+            {
+                [
+                    self.selector(&Selector::root()),
+                    vec![("join", text("\n")), pattern(field.matcher())],
+                ]
+                .concat()
             }
-            _ => return Err(Error::Format(format!("{place} cannot be written in {}", self.0))),
+            _ => {
+                return Err(Error::Format(format!(
+                    "{place} cannot be written in {}",
+                    self.0
+                )));
+            }
         };
         members.extend(match &place.reading.part {
             Part::Attribute(name) => Some(("attr", text(name))),
@@ -161,7 +247,11 @@ impl Spelling {
             Pick::Nth(n) => Some(("nth", if n == 0 { 1 } else { n }.to_string())),
             Pick::Joined => Some(("join", text(" "))),
         });
-        members.extend(self.flag("above", place.is_above).into_iter().chain(place.trim.as_ref().map(pattern)));
+        members.extend(
+            self.flag("above", place.is_above)
+                .into_iter()
+                .chain(place.trim.as_ref().map(pattern)),
+        );
         Ok(members)
     }
 }

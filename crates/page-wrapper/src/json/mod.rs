@@ -54,7 +54,10 @@ impl Json {
         let Self::Object(members) = self else {
             return None;
         };
-        members.iter().rfind(|(own, _)| own == key).map(|(_, value)| value)
+        members
+            .iter()
+            .rfind(|(own, _)| own == key)
+            .map(|(_, value)| value)
     }
 
     /// An array's items, or else the value itself: JSON-LD writes a list of one either way.

@@ -30,7 +30,12 @@ pub(crate) enum Step {
 
 impl Path {
     pub(crate) fn parse(path: &str) -> Result<Self, Error> {
-        steps(path.trim()).map(Self).map_err(|reason| Error::JsonPath { path: path.chars().take(200).collect(), reason })
+        steps(path.trim())
+            .map(Self)
+            .map_err(|reason| Error::JsonPath {
+                path: path.chars().take(200).collect(),
+                reason,
+            })
     }
 
     /// The strings and numbers that it leads to, in the document's order.
@@ -44,28 +49,53 @@ impl Path {
             }
             values = next;
         }
-        values.into_iter().flat_map(Json::items).filter_map(Json::text).collect()
+        values
+            .into_iter()
+            .flat_map(Json::items)
+            .filter_map(Json::text)
+            .collect()
     }
 }
 
 impl Step {
     /// `seen` keeps a value that is reached by two ways from being taken twice.
-    fn follow<'j>(&self, value: &'j Json, next: &mut Vec<&'j Json>, seen: &mut HashSet<*const Json>) {
+    fn follow<'j>(
+        &self,
+        value: &'j Json,
+        next: &mut Vec<&'j Json>,
+        seen: &mut HashSet<*const Json>,
+    ) {
         match self {
             Self::Key(key) => next.extend(value.get(key)),
-            Self::Index(index) if *index < 0 => next.extend(value.items().iter().nth_back(index.unsigned_abs() as usize - 1)),
+            Self::Index(index) if *index < 0 => next.extend(
+                value
+                    .items()
+                    .iter()
+                    .nth_back(index.unsigned_abs() as usize - 1),
+            ),
             Self::Index(index) => next.extend(value.items().get(index.unsigned_abs() as usize)),
             Self::Items => next.extend(value.items().iter().filter(|item| seen.insert(*item))),
             Self::Children => next.extend(value.children()),
             Self::Deep if seen.insert(value) => {
                 next.push(value);
-                value.children().for_each(|child| self.follow(child, next, seen));
+                value
+                    .children()
+                    .for_each(|child| self.follow(child, next, seen));
             }
             Self::Deep => {}
             Self::Where(key, wanted) => {
                 let is_wanted = |own: &Json| matches!(own, Json::Text(own) if own == wanted);
-                let passes = |item: &&Json| item.get(key).is_some_and(|own| own.items().iter().any(is_wanted));
-                next.extend(value.items().iter().filter(passes).filter(|item| seen.insert(*item)));
+                let passes = |item: &&Json| {
+                    item.get(key)
+                        .is_some_and(|own| own.items().iter().any(is_wanted))
+                };
+                next.extend(
+                    value
+                        .items()
+                        .iter()
+                        .filter(passes)
+                        .filter(|item| seen.insert(*item)),
+                );
             }
         }
     }
@@ -92,7 +122,10 @@ fn steps(path: &str) -> Result<Vec<Step>, &'static str> {
 }
 
 fn eat(rest: &mut &str, token: &str) -> bool {
-    rest.trim_start().strip_prefix(token).map(|after| *rest = after).is_some()
+    rest.trim_start()
+        .strip_prefix(token)
+        .map(|after| *rest = after)
+        .is_some()
 }
 
 fn step(rest: &mut &str) -> Result<Step, &'static str> {
@@ -102,7 +135,9 @@ fn step(rest: &mut &str) -> Result<Step, &'static str> {
     if eat(rest, ".") {
         let (name, after) = rest.split_at(rest.find(|c| !is_name(c)).unwrap_or(rest.len()));
         *rest = after;
-        return (!name.is_empty()).then(|| Step::Key(name.into())).ok_or("a key must follow `.`");
+        return (!name.is_empty())
+            .then(|| Step::Key(name.into()))
+            .ok_or("a key must follow `.`");
     }
     if !eat(rest, "[") {
         return Err("each step starts with `.` or `[`");
@@ -116,7 +151,12 @@ fn step(rest: &mut &str) -> Result<Step, &'static str> {
     } else {
         let (index, after) = rest.split_at(rest.find(']').unwrap_or(rest.len()));
         *rest = after;
-        Step::Index(index.trim().parse().map_err(|_| "brackets take a number, `*`, a quoted key or a filter")?)
+        Step::Index(
+            index
+                .trim()
+                .parse()
+                .map_err(|_| "brackets take a number, `*`, a quoted key or a filter")?,
+        )
     };
     eat(rest, "]").then_some(step).ok_or("a `]` is missing")
 }
@@ -163,7 +203,11 @@ impl fmt::Display for Path {
                 Step::Deep => "..".into(),
                 Step::Where(name, text) => format!("[?(@{}=={})]", key(name), quote(text)),
             };
-            path += if path.ends_with("..") { text.trim_start_matches('.') } else { &text };
+            path += if path.ends_with("..") {
+                text.trim_start_matches('.')
+            } else {
+                &text
+            };
         }
         f.write_str(&path)
     }
@@ -177,7 +221,9 @@ mod tests {
     fn paths_print_as_written_and_find_their_texts() {
         let script = r#"var a = [1; window.data = {"z": {"name": "Site"}, "@graph": [{"@type": ["Recipe"],
             "name": "Fish &amp; peas", "it's": [2.50, true, null], "by": {"name": "Ada"}}]};"#;
-        let [json] = &Json::all_in(script)[..] else { panic!("one object") };
+        let [json] = &Json::all_in(script)[..] else {
+            panic!("one object")
+        };
         for (path, texts) in [
             ("$..name", &["Site", "Fish & peas", "Ada"][..]),
             ("$..[?(@.@type=='Recipe')].name", &["Fish & peas"]),

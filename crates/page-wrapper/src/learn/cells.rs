@@ -10,9 +10,9 @@ use super::labels::Label;
 use super::units::is_aside;
 use crate::Place;
 use crate::field::Links;
-use regex_compose::fold::{find, fold};
 use crate::reading::{BLOCKS, lines};
 use crate::shape::Shapes;
+use regex_compose::fold::{find, fold};
 
 /// The most copied elements that another is compared with.
 const MAX_MODELS: usize = 12;
@@ -48,7 +48,10 @@ fn is_mixed(element: Element<'_>) -> bool {
 }
 
 fn has_lines(element: Element<'_>) -> bool {
-    element.descendants().any(|inner| BLOCKS.binary_search(&inner.name()).is_ok()) && lines(element).contains('\n')
+    element
+        .descendants()
+        .any(|inner| BLOCKS.binary_search(&inner.name()).is_ok())
+        && lines(element).contains('\n')
 }
 
 fn is_cut_short(text: &str) -> bool {
@@ -56,27 +59,56 @@ fn is_cut_short(text: &str) -> bool {
 }
 
 impl<'a, 'c> Cells<'a, 'c> {
-    pub(super) fn new(site: &'a Site<'c>, place: Place, links: &'a Links, is_list: bool, copied: &'a [Model<'c>], awaits_trim: bool) -> Self {
+    pub(super) fn new(
+        site: &'a Site<'c>,
+        place: Place,
+        links: &'a Links,
+        is_list: bool,
+        copied: &'a [Model<'c>],
+        awaits_trim: bool,
+    ) -> Self {
         let (tree, labels) = site.tree(place.is_above);
         let is_labelled = !is_list && !matches!(place.reading.part, Part::Attribute(_));
         let mut models: Vec<(Element<'c>, Option<Label<'c>>)> = Vec::new();
         for model in copied.iter().take(32 * MAX_MODELS) {
             let is_known = |(known, _): &(Element<'_>, _)| known.distance(model.element) == 0.0;
-            if models.len() < MAX_MODELS && models.iter().filter(|known| is_known(known)).count() < 3 {
-                models.push((model.element, Label::of(labels, tree, model.element, model.value).filter(|_| is_labelled)));
+            if models.len() < MAX_MODELS
+                && models.iter().filter(|known| is_known(known)).count() < 3
+            {
+                models.push((
+                    model.element,
+                    Label::of(labels, tree, model.element, model.value).filter(|_| is_labelled),
+                ));
             }
         }
-        let holding = |model: &Model<'c>| place.read(model.element, is_list).into_iter().find(|piece| !find(piece, &fold(model.value)).is_empty());
-        let pieces: Vec<String> = copied.iter().take(32).filter(|_| awaits_trim).filter_map(holding).collect();
-        let is_whole = place.reading == crate::reading::Reading::default() && place.trim.is_none() && !awaits_trim;
+        let holding = |model: &Model<'c>| {
+            place
+                .read(model.element, is_list)
+                .into_iter()
+                .find(|piece| !find(piece, &fold(model.value)).is_empty())
+        };
+        let pieces: Vec<String> = copied
+            .iter()
+            .take(32)
+            .filter(|_| awaits_trim)
+            .filter_map(holding)
+            .collect();
+        let is_whole = place.reading == crate::reading::Reading::default()
+            && place.trim.is_none()
+            && !awaits_trim;
         let is_short = copied.iter().all(|model| model.value.len() < 150);
         Self {
             shapes: match awaits_trim {
                 true => Shapes::of(pieces.iter().map(String::as_str)),
                 false => Shapes::of(copied.iter().map(|model| model.value)),
             },
-            is_one_line: is_whole && is_short && !models.iter().any(|(element, _)| has_lines(*element)),
-            is_unmixed: is_whole && is_short && !is_list && !models.iter().any(|(element, _)| is_mixed(*element)),
+            is_one_line: is_whole
+                && is_short
+                && !models.iter().any(|(element, _)| has_lines(*element)),
+            is_unmixed: is_whole
+                && is_short
+                && !is_list
+                && !models.iter().any(|(element, _)| is_mixed(*element)),
             held: awaits_trim.then_some(copied),
             known: vec![OnceLock::new(); tree.len()],
             site,
@@ -90,41 +122,81 @@ impl<'a, 'c> Cells<'a, 'c> {
     /// How unlike the copied elements one stands, from 0 to about 2.
     pub(super) fn setting(&self, element: Element<'_>, value: &str) -> f64 {
         let (_, labels) = self.site.tree(self.place.is_above);
-        let label = self.models.iter().any(|(_, label)| label.is_some()).then(|| labels.before(element, value)).flatten();
+        let label = self
+            .models
+            .iter()
+            .any(|(_, label)| label.is_some())
+            .then(|| labels.before(element, value))
+            .flatten();
         let apart = |(model, own): &(Element<'_>, Option<Label<'_>>)| {
-            (2.5 * (model.distance(element) - 0.02)).clamp(0.0, 1.2) + own.map_or(0.0, |own| own.mismatch(label))
+            (2.5 * (model.distance(element) - 0.02)).clamp(0.0, 1.2)
+                + own.map_or(0.0, |own| own.mismatch(label))
         };
         let remark = match () {
             () if self.is_one_line && has_lines(element) => 0.8,
             () if self.is_unmixed && is_mixed(element) => 0.1,
             () => 0.0,
         };
-        let is_chrome = is_aside(element, None) || (element.name() == "option" && element.attribute("selected").is_none());
-        let prior = if is_chrome { 0.1 } else { 0.0 } + if element.name() == "title" { 0.06 } else { 0.0 };
-        self.models.iter().map(apart).reduce(f64::min).unwrap_or(0.0) + remark + prior
+        let is_chrome = is_aside(element, None)
+            || (element.name() == "option" && element.attribute("selected").is_none());
+        let prior =
+            if is_chrome { 0.1 } else { 0.0 } + if element.name() == "title" { 0.06 } else { 0.0 };
+        self.models
+            .iter()
+            .map(apart)
+            .reduce(f64::min)
+            .unwrap_or(0.0)
+            + remark
+            + prior
     }
 
     fn read(&self, element: Element<'_>) -> Box<[Cell]> {
         let (page, origin) = match self.place.is_above {
             true => (element.root(), element.id()),
-            false => (self.site.cuts.starts[element.root()].0.root(), element.origin()),
+            false => (
+                self.site.cuts.starts[element.root()].0.root(),
+                element.origin(),
+            ),
         };
         let mut values = self.place.read(element, self.is_list);
-        values.truncate(if self.is_list || self.held.is_some() { usize::MAX } else { 2 });
+        values.truncate(if self.is_list || self.held.is_some() {
+            usize::MAX
+        } else {
+            2
+        });
         let Some(first) = values.first() else {
             return Box::default();
         };
         if let Some(copied) = self.held {
             let is_own = |model: &&Model<'_>| self.place.is_above || model.record == element.root();
-            let holds = |model: &&Model<'_>| values.iter().any(|piece| !find(piece, &fold(model.value)).is_empty());
-            let held = copied.iter().filter(is_own).filter(holds).map(|model| Cell::new(model.value, 0.0, origin));
+            let holds = |model: &&Model<'_>| {
+                values
+                    .iter()
+                    .any(|piece| !find(piece, &fold(model.value)).is_empty())
+            };
+            let held = copied
+                .iter()
+                .filter(is_own)
+                .filter(holds)
+                .map(|model| Cell::new(model.value, 0.0, origin));
             let mut held: Vec<Cell> = held.collect();
             held.sort_by_key(|cell| cell.key);
             held.dedup();
             if held.is_empty() {
-                let oddness = values.iter().map(|piece| self.shapes.oddness(piece)).fold(1.0, f64::min);
-                let distance = self.models.iter().map(|(model, _)| model.distance(element)).fold(1.0, f64::min);
-                held.push(Cell::new(first, 0.6 * oddness + (2.5 * (distance - 0.02)).max(0.0), origin));
+                let oddness = values
+                    .iter()
+                    .map(|piece| self.shapes.oddness(piece))
+                    .fold(1.0, f64::min);
+                let distance = self
+                    .models
+                    .iter()
+                    .map(|(model, _)| model.distance(element))
+                    .fold(1.0, f64::min);
+                held.push(Cell::new(
+                    first,
+                    0.6 * oddness + (2.5 * (distance - 0.02)).max(0.0),
+                    origin,
+                ));
             }
             return held.into();
         }
@@ -145,22 +217,39 @@ impl<'a, 'c> Cells<'a, 'c> {
     }
 
     /// The elements from which each record takes its values.
-    pub(super) fn sources<'m, 't>(&'m self, matches: &'m Matches<'t>) -> impl Fn(usize, &mut dyn FnMut(Element<'_>, &[Cell]) -> bool) + use<'m, 'a, 'c, 't> {
+    pub(super) fn sources<'m, 't>(
+        &'m self,
+        matches: &'m Matches<'t>,
+    ) -> impl Fn(usize, &mut dyn FnMut(Element<'_>, &[Cell]) -> bool) + use<'m, 'a, 'c, 't> {
         let holds = |element: &Element<'_>| !self.of(*element).is_empty();
-        let holders: Vec<usize> = matches.iter().take(if self.place.is_above { usize::MAX } else { 0 }).filter(holds).map(Element::id).collect();
+        let holders: Vec<usize> = matches
+            .iter()
+            .take(if self.place.is_above { usize::MAX } else { 0 })
+            .filter(holds)
+            .map(Element::id)
+            .collect();
         move |record, visit| {
             let (cuts, (page, start)) = (self.site.cuts, self.site.cuts.starts[record]);
             if self.place.is_above {
-                let nearest = holders[..holders.partition_point(|id| *id < start)].last().filter(|id| **id >= page.id());
-                nearest.and_then(|id| cuts.pages.get(*id)).map(|element| visit(element, self.of(element)));
+                let nearest = holders[..holders.partition_point(|id| *id < start)]
+                    .last()
+                    .filter(|id| **id >= page.id());
+                nearest
+                    .and_then(|id| cuts.pages.get(*id))
+                    .map(|element| visit(element, self.of(element)));
             } else if let Some(root) = cuts.tree.root(record) {
-                let _ = matches.within(root).all(|element| self.of(element).is_empty() || visit(element, self.of(element)));
+                let _ = matches
+                    .within(root)
+                    .all(|element| self.of(element).is_empty() || visit(element, self.of(element)));
             }
         }
     }
 
     /// Each record's values, for a [`Judge`](super::judge::Judge).
-    pub(super) fn reader<'m, 't>(&'m self, matches: &'m Matches<'t>) -> impl Fn(usize, &mut Vec<Cell>) + use<'m, 'a, 'c, 't> {
+    pub(super) fn reader<'m, 't>(
+        &'m self,
+        matches: &'m Matches<'t>,
+    ) -> impl Fn(usize, &mut Vec<Cell>) + use<'m, 'a, 'c, 't> {
         let sources = self.sources(matches);
         // A list that is far longer than any page's is no list of values.
         let enough = if self.is_list { 512 } else { 2 };

@@ -16,12 +16,12 @@ use super::ways::{self, Way};
 use super::{json, links};
 use crate::container::Cuts;
 use crate::field::{Links, is_on_the_web};
-use regex_compose::fold::fold;
 use crate::json::{Json, Path};
 use crate::place::{Source, json_in};
 use crate::reading::Reading;
 use crate::shape::{Shapes, hash};
 use crate::{Error, Field, Place};
+use regex_compose::fold::fold;
 
 const MAX_PLACES: usize = 6;
 /// The most ways that are searched for one place, and occurrences of a value that suggest them.
@@ -44,14 +44,33 @@ pub(super) struct Site<'c> {
 }
 
 impl<'c> Site<'c> {
-    pub(super) fn new(cuts: &'c Cuts<'c>, bases: &'c [Option<Url>], search: &'c Search, values: Vec<&'c str>) -> Self {
+    pub(super) fn new(
+        cuts: &'c Cuts<'c>,
+        bases: &'c [Option<Url>],
+        search: &'c Search,
+        values: Vec<&'c str>,
+    ) -> Self {
         let labels = [Labels::new(&cuts.tree), Labels::new(cuts.pages)];
-        Self { cuts, bases, search, values, labels, json: Mutex::default() }
+        Self {
+            cuts,
+            bases,
+            search,
+            values,
+            labels,
+            json: Mutex::default(),
+        }
     }
 
     /// The records, or for a value above them, the pages.
     pub(super) fn tree(&self, is_above: bool) -> (&'c Tree, &Labels) {
-        (if is_above { self.cuts.pages } else { &self.cuts.tree }, &self.labels[usize::from(is_above)])
+        (
+            if is_above {
+                self.cuts.pages
+            } else {
+                &self.cuts.tree
+            },
+            &self.labels[usize::from(is_above)],
+        )
     }
 }
 
@@ -101,27 +120,58 @@ struct Round<'a, 'c> {
 }
 
 /// `taken` holds each record's values of the fields that differ from this one.
-pub(super) fn learn(site: &Site<'_>, task: &Task<'_>, taken: Vec<Vec<Cell>>) -> Result<Option<Learned>, Error> {
-    let cells = |copied: &Vec<Copied<'_>>| copied.iter().map(|each| Cell::new(each.text, 0.0, 0)).collect();
+pub(super) fn learn(
+    site: &Site<'_>,
+    task: &Task<'_>,
+    taken: Vec<Vec<Cell>>,
+) -> Result<Option<Learned>, Error> {
+    let cells = |copied: &Vec<Copied<'_>>| {
+        copied
+            .iter()
+            .map(|each| Cell::new(each.text, 0.0, 0))
+            .collect()
+    };
     let rows = task.copied.iter().flatten().count() as f64;
     let mut judge = Judge {
         is_list: task.is_list,
-        wanted: task.copied.iter().map(|copied| copied.as_ref().map(cells)).collect(),
+        wanted: task
+            .copied
+            .iter()
+            .map(|copied| copied.as_ref().map(cells))
+            .collect(),
         given: vec![Vec::new(); task.copied.len()],
         taken,
-        weight: if task.is_tolerant { (1.0 / rows).max(0.02) } else { 1.0 },
-        missing: if task.copied.iter().flatten().any(Vec::is_empty) { 0.2 } else { 0.85 },
+        weight: if task.is_tolerant {
+            (1.0 / rows).max(0.02)
+        } else {
+            1.0
+        },
+        missing: if task.copied.iter().flatten().any(Vec::is_empty) {
+            0.2
+        } else {
+            0.85
+        },
     };
     let (mut field, mut doubts): (Option<Field>, _) = (None, Vec::new());
     for _ in 0..MAX_PLACES {
         let without = judge.verdict(|_, _| {});
-        let is_open = |record: usize| judge.wanted[record].is_none() && judge.given[record].is_empty();
+        let is_open =
+            |record: usize| judge.wanted[record].is_none() && judge.given[record].is_empty();
         let has_gaps = !task.is_list && judge.missing > 0.5 && (0..task.copied.len()).any(is_open);
         if field.is_some() && without.mistakes == 0.0 && !has_gaps {
             break;
         }
-        let round = Round { site, task, judge: &judge, rivals: Mutex::default() };
-        let bound = if field.is_some() { without.total } else { f64::INFINITY };
+        let round = Round {
+            site,
+            task,
+            judge: &judge,
+            rivals: Mutex::default(),
+        };
+        let bound = if field.is_some() {
+            without.total
+        } else {
+            f64::INFINITY
+        };
         let Some(best) = round.best(bound, without.mistakes > 0.0)? else {
             break;
         };
@@ -134,19 +184,44 @@ pub(super) fn learn(site: &Site<'_>, task: &Task<'_>, taken: Vec<Vec<Cell>>) -> 
         judge.accept(best.cells);
         let known = match field.take() {
             Some(known) => known.or(best.place),
-            None => Field { is_list: task.is_list, ..Field::new(task.name, best.place) },
+            None => Field {
+                is_list: task.is_list,
+                ..Field::new(task.name, best.place)
+            },
         };
-        field = Some(if known.links == Links::AsWritten { Field { links: best.links, ..known } } else { known });
+        field = Some(if known.links == Links::AsWritten {
+            Field {
+                links: best.links,
+                ..known
+            }
+        } else {
+            known
+        });
     }
-    Ok(field.map(|field| Learned { field: resolving(field, site, task), cells: judge.given, doubts }))
+    Ok(field.map(|field| Learned {
+        field: resolving(field, site, task),
+        cells: judge.given,
+        doubts,
+    }))
 }
 
 /// Links that were copied whole come back whole, also where a page writes others in short.
 fn resolving(field: Field, site: &Site<'_>, task: &Task<'_>) -> Field {
-    let is_link = |place: &Place| matches!(&place.reading.part, Part::Attribute(name) if links::is_link(name)) && place.trim.is_none();
-    let is_whole = |copied: &Copied<'_>| Url::parse(copied.text).is_ok_and(|url| is_on_the_web(&url) && url.as_str() == copied.text);
-    let is_online = site.bases.iter().all(|base| base.as_ref().is_some_and(is_on_the_web));
-    match is_online && field.places.iter().all(is_link) && task.copied.iter().flatten().flatten().all(is_whole) {
+    let is_link = |place: &Place| {
+        matches!(&place.reading.part, Part::Attribute(name) if links::is_link(name))
+            && place.trim.is_none()
+    };
+    let is_whole = |copied: &Copied<'_>| {
+        Url::parse(copied.text).is_ok_and(|url| is_on_the_web(&url) && url.as_str() == copied.text)
+    };
+    let is_online = site
+        .bases
+        .iter()
+        .all(|base| base.as_ref().is_some_and(is_on_the_web));
+    match is_online
+        && field.places.iter().all(is_link)
+        && task.copied.iter().flatten().flatten().all(is_whole)
+    {
         true => field.resolved(),
         false => field,
     }
@@ -155,8 +230,15 @@ fn resolving(field: Field, site: &Site<'_>, task: &Task<'_>) -> Field {
 impl<'c> Round<'_, 'c> {
     /// The copied values to grow places from: those still to be found, or if there is none, all.
     fn sources(&self, only_open: bool) -> impl Iterator<Item = (usize, &Copied<'c>)> {
-        let each = self.task.copied.iter().enumerate().flat_map(|(record, copied)| copied.iter().flatten().map(move |each| (record, each)));
-        each.filter(move |(record, copied)| !only_open || self.judge.is_open(*record, hash(fold(copied.text))))
+        let each = self
+            .task
+            .copied
+            .iter()
+            .enumerate()
+            .flat_map(|(record, copied)| copied.iter().flatten().map(move |each| (record, each)));
+        each.filter(move |(record, copied)| {
+            !only_open || self.judge.is_open(*record, hash(fold(copied.text)))
+        })
     }
 
     /// The best place that scores under `bound`.
@@ -166,29 +248,55 @@ impl<'c> Round<'_, 'c> {
         for &(record, copied) in &sources {
             let key = fold(copied.text);
             let hits = [(&copied.inside, false), (&copied.above, true)].map(|(hits, is_above)| {
-                hits.iter().filter(|hit| !matches!(hit.holder, Holder::Json(..))).take(MAX_HITS).map(move |hit| (hit, is_above))
+                hits.iter()
+                    .filter(|hit| !matches!(hit.holder, Holder::Json(..)))
+                    .take(MAX_HITS)
+                    .map(move |hit| (hit, is_above))
             });
-            for (way, element) in hits.into_iter().flatten().flat_map(|(hit, is_above)| ways::of(hit, &key, self.task.is_list, is_above)) {
-                let index = ways.iter().position(|(own, ..)| *own == way).unwrap_or_else(|| {
-                    ways.push((way, Vec::new(), 0));
-                    ways.len() - 1
-                });
+            for (way, element) in hits
+                .into_iter()
+                .flatten()
+                .flat_map(|(hit, is_above)| ways::of(hit, &key, self.task.is_list, is_above))
+            {
+                let index = ways
+                    .iter()
+                    .position(|(own, ..)| *own == way)
+                    .unwrap_or_else(|| {
+                        ways.push((way, Vec::new(), 0));
+                        ways.len() - 1
+                    });
                 let (_, models, covered) = &mut ways[index];
-                *covered += usize::from(models.last().is_none_or(|last| !std::ptr::eq(last.value, copied.text)));
-                models.push(Model { element, value: copied.text, record });
+                *covered += usize::from(
+                    models
+                        .last()
+                        .is_none_or(|last| !std::ptr::eq(last.value, copied.text)),
+                );
+                models.push(Model {
+                    element,
+                    value: copied.text,
+                    record,
+                });
             }
         }
         // A trim or a resolved link also takes the values that need neither.
         let records = self.task.copied.iter().flatten().count() as f64;
         let least = |(way, _, covered): &(Way, Vec<Model<'c>>, usize)| {
             let share = 1.0 - *covered as f64 / sources.len() as f64;
-            let doubt = if way.needs_trim || way.links != Links::AsWritten || !only_open { 0.1 } else { 0.8 };
-            way.cost() + LEAST_COST + doubt * share * MISSED * records * self.judge.weight * f64::from(only_open)
+            let doubt = if way.needs_trim || way.links != Links::AsWritten || !only_open {
+                0.1
+            } else {
+                0.8
+            };
+            way.cost()
+                + LEAST_COST
+                + doubt * share * MISSED * records * self.judge.weight * f64::from(only_open)
         };
         ways.sort_by(|a, b| least(a).total_cmp(&least(b)));
         let mut best = None;
         let mut offer = |attempt: Option<Attempt>, bound: &mut f64| {
-            if let Some(attempt) = attempt.filter(|attempt| attempt.score < best.as_ref().map_or(*bound, |best: &Attempt| best.score)) {
+            if let Some(attempt) = attempt.filter(|attempt| {
+                attempt.score < best.as_ref().map_or(*bound, |best: &Attempt| best.score)
+            }) {
                 *bound = attempt.score - attempt.verdict.noise;
                 best = Some(attempt);
             }
@@ -203,8 +311,21 @@ impl<'c> Round<'_, 'c> {
     }
 
     fn by_selector(&self, way: &Way, models: &[Model<'c>]) -> Result<Option<Attempt>, Error> {
-        let place = Place { reading: way.reading.clone(), is_above: way.is_above, ..Place::of(Source::Select(Selector::root())) };
-        let cells = |place, awaits_trim| Cells::new(self.site, place, &way.links, self.task.is_list, models, awaits_trim);
+        let place = Place {
+            reading: way.reading.clone(),
+            is_above: way.is_above,
+            ..Place::of(Source::Select(Selector::root()))
+        };
+        let cells = |place, awaits_trim| {
+            Cells::new(
+                self.site,
+                place,
+                &way.links,
+                self.task.is_list,
+                models,
+                awaits_trim,
+            )
+        };
         let first = cells(place, way.needs_trim);
         let found = self.evolve(&first, way, models, way.cost())?;
         if !way.needs_trim {
@@ -218,26 +339,55 @@ impl<'c> Round<'_, 'c> {
         let pieces = |record: usize| {
             let mut pieces = Vec::new();
             sources(record, &mut |element, cells| {
-                let piece = |text| Piece { text, penalty: 0.5 * cells[0].penalty, element: cells[0].element };
-                pieces.extend(first.place.read(element, self.task.is_list).into_iter().map(piece));
+                let piece = |text| Piece {
+                    text,
+                    penalty: 0.5 * cells[0].penalty,
+                    element: cells[0].element,
+                };
+                pieces.extend(
+                    first
+                        .place
+                        .read(element, self.task.is_list)
+                        .into_iter()
+                        .map(piece),
+                );
                 pieces.len() < 64
             });
             pieces
         };
-        let Some(trim) = self.trim(&(0..self.task.copied.len()).map(pieces).collect::<Vec<_>>()) else {
+        let Some(trim) = self.trim(&(0..self.task.copied.len()).map(pieces).collect::<Vec<_>>())
+        else {
             return Ok(None);
         };
         // With its trim, the place may do with a simpler selector.
-        let trimmed = cells(Place { trim: Some(trim.matcher), ..found.place.clone() }, false);
-        self.evolve(&trimmed, way, models, way.cost() + trim.cost).map(Some)
+        let trimmed = cells(
+            Place {
+                trim: Some(trim.matcher),
+                ..found.place.clone()
+            },
+            false,
+        );
+        self.evolve(&trimmed, way, models, way.cost() + trim.cost)
+            .map(Some)
     }
 
     fn trim(&self, pieces: &[Vec<Piece>]) -> Option<trim::Trim> {
-        let values: Vec<Vec<&str>> = self.task.copied.iter().map(|copied| copied.iter().flatten().map(|each| each.text).collect()).collect();
+        let values: Vec<Vec<&str>> = self
+            .task
+            .copied
+            .iter()
+            .map(|copied| copied.iter().flatten().map(|each| each.text).collect())
+            .collect();
         trim::learn(pieces, &values, self.judge, self.site.search)
     }
 
-    fn evolve(&self, cells: &Cells<'_, 'c>, way: &Way, models: &[Model<'c>], cost: f64) -> Result<Attempt, Error> {
+    fn evolve(
+        &self,
+        cells: &Cells<'_, 'c>,
+        way: &Way,
+        models: &[Model<'c>],
+        cost: f64,
+    ) -> Result<Attempt, Error> {
         let tree = self.site.tree(way.is_above).0;
         let mut marks = Marks::new(tree).name(self.task.name);
         marks = self.site.values.iter().copied().fold(marks, Marks::value);
@@ -257,25 +407,54 @@ impl<'c> Round<'_, 'c> {
         let outcome = self.site.search.selector(&marks, &fitness)?;
         let matches = outcome.selector().select(tree);
         let reader = cells.reader(&matches);
-        let place = Place { source: Source::Select(outcome.selector().clone()), ..cells.place.clone() };
-        Ok(Attempt { place, links: way.links.clone(), score: outcome.score(), verdict: self.judge.verdict(&reader), cells: self.all(&reader) })
+        let place = Place {
+            source: Source::Select(outcome.selector().clone()),
+            ..cells.place.clone()
+        };
+        Ok(Attempt {
+            place,
+            links: way.links.clone(),
+            score: outcome.score(),
+            verdict: self.judge.verdict(&reader),
+            cells: self.all(&reader),
+        })
     }
 
     fn all(&self, reader: impl Fn(usize, &mut Vec<Cell>)) -> Vec<Vec<Cell>> {
         let mut cells = vec![Vec::new(); self.task.copied.len()];
-        cells.iter_mut().enumerate().for_each(|(record, cells)| reader(record, cells));
+        cells
+            .iter_mut()
+            .enumerate()
+            .for_each(|(record, cells)| reader(record, cells));
         cells
     }
 
     fn in_json(&self, sources: &[(usize, &Copied<'c>)]) -> Option<Attempt> {
         let mut drafts: Vec<(Selector, &Part, Path, f64, bool)> = Vec::new();
         let is_json = |hit: &&Hit<'_>| matches!(hit.holder, Holder::Json(..));
-        for hit in sources.iter().step_by(sources.len().div_ceil(6).max(1)).flat_map(|(_, copied)| copied.inside.iter().filter(is_json).take(8)) {
-            let Holder::Json(part, turns) = &hit.holder else { continue };
-            let Some((selector, base)) = json::holders(hit.element, part, turns) else { continue };
+        for hit in sources
+            .iter()
+            .step_by(sources.len().div_ceil(6).max(1))
+            .flat_map(|(_, copied)| copied.inside.iter().filter(is_json).take(8))
+        {
+            let Holder::Json(part, turns) = &hit.holder else {
+                continue;
+            };
+            let Some((selector, base)) = json::holders(hit.element, part, turns) else {
+                continue;
+            };
             for (path, cost) in json::paths(turns, self.task.is_list) {
-                if !drafts.iter().any(|draft| (&draft.0, &draft.2, draft.4) == (&selector, &path, !hit.is_whole)) {
-                    drafts.push((selector.clone(), part, path, base + cost + 1.5 * f64::from(!hit.is_whole), !hit.is_whole));
+                if !drafts
+                    .iter()
+                    .any(|draft| (&draft.0, &draft.2, draft.4) == (&selector, &path, !hit.is_whole))
+                {
+                    drafts.push((
+                        selector.clone(),
+                        part,
+                        path,
+                        base + cost + 1.5 * f64::from(!hit.is_whole),
+                        !hit.is_whole,
+                    ));
                 }
             }
         }
@@ -286,20 +465,44 @@ impl<'c> Round<'_, 'c> {
         let (mut best, mut trims): (Option<Attempt>, _) = (None, 0);
         for (selector, part, path, mut cost, needs_trim) in drafts.into_iter().take(96) {
             trims += usize::from(needs_trim);
-            if best.as_ref().is_some_and(|best| cost >= best.score - best.verdict.noise) || (needs_trim && trims > 4) {
+            if best
+                .as_ref()
+                .is_some_and(|best| cost >= best.score - best.verdict.noise)
+                || (needs_trim && trims > 4)
+            {
                 continue;
             }
             let mut pieces = vec![Vec::new(); self.task.copied.len()];
             for element in evaluator.select(&selector).iter() {
-                let documents = documents.entry((element.id(), part.clone())).or_insert_with(|| json_in(element, part));
+                let documents = documents
+                    .entry((element.id(), part.clone()))
+                    .or_insert_with(|| json_in(element, part));
                 let texts = documents.iter().flat_map(|json| path.texts(json));
-                pieces[element.root()].extend(texts.take(512).map(|text| Piece { text, penalty: 0.0, element: element.origin() }));
+                pieces[element.root()].extend(texts.take(512).map(|text| Piece {
+                    text,
+                    penalty: 0.0,
+                    element: element.origin(),
+                }));
             }
-            let mut place = Place { reading: Reading::of(part.clone()), ..Place::of(Source::Json(selector, path)) };
-            let cell = |piece: &Piece| Cell::new(&piece.text, 0.6 * (shapes.oddness(&piece.text) - 0.1).max(0.0), piece.element);
-            let mut cells: Vec<Vec<Cell>> = pieces.iter().map(|pieces| pieces.iter().map(cell).collect()).collect();
+            let mut place = Place {
+                reading: Reading::of(part.clone()),
+                ..Place::of(Source::Json(selector, path))
+            };
+            let cell = |piece: &Piece| {
+                Cell::new(
+                    &piece.text,
+                    0.6 * (shapes.oddness(&piece.text) - 0.1).max(0.0),
+                    piece.element,
+                )
+            };
+            let mut cells: Vec<Vec<Cell>> = pieces
+                .iter()
+                .map(|pieces| pieces.iter().map(cell).collect())
+                .collect();
             if needs_trim {
-                let Some(trim) = self.trim(&pieces) else { continue };
+                let Some(trim) = self.trim(&pieces) else {
+                    continue;
+                };
                 (place.trim, cells, cost) = (Some(trim.matcher), trim.cells, cost + trim.cost);
             }
             let reader = |record: usize, own: &mut Vec<Cell>| own.extend(&cells[record]);
@@ -307,16 +510,31 @@ impl<'c> Round<'_, 'c> {
             let score = verdict.total + cost;
             self.remember(verdict, score, reader);
             if best.as_ref().is_none_or(|best| score < best.score) {
-                best = Some(Attempt { place, links: Links::AsWritten, score, verdict, cells });
+                best = Some(Attempt {
+                    place,
+                    links: Links::AsWritten,
+                    score,
+                    verdict,
+                    cells,
+                });
             }
         }
         best
     }
 
     fn remember(&self, verdict: Verdict, score: f64, reader: impl Fn(usize, &mut Vec<Cell>)) {
-        if verdict.mistakes < 2.0 && let Ok(mut rivals) = self.rivals.lock() {
-            let keys = || self.all(reader).iter().map(|cells| self.judge.key(cells)).collect();
-            let (best, _) = rivals.entry(verdict.outcome).or_insert_with(|| (score, keys()));
+        if verdict.mistakes < 2.0
+            && let Ok(mut rivals) = self.rivals.lock()
+        {
+            let keys = || {
+                self.all(reader)
+                    .iter()
+                    .map(|cells| self.judge.key(cells))
+                    .collect()
+            };
+            let (best, _) = rivals
+                .entry(verdict.outcome)
+                .or_insert_with(|| (score, keys()));
             *best = best.min(score);
         }
     }

@@ -2,9 +2,9 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use regex_compose::fold::fold;
 use crate::reading::collapse;
 use crate::shape::hash;
+use regex_compose::fold::fold;
 
 /// What it costs, in the units of a selector's cost, to get a copied value wrong, and to miss it.
 const WRONG: f64 = 20.0;
@@ -35,7 +35,12 @@ pub(super) struct Cell {
 
 impl Cell {
     pub(super) fn new(text: &str, penalty: f64, element: usize) -> Self {
-        Self { key: hash(fold(text)), spelling: hash(collapse(text)), penalty, element }
+        Self {
+            key: hash(fold(text)),
+            spelling: hash(collapse(text)),
+            penalty,
+            element,
+        }
     }
 }
 
@@ -76,17 +81,27 @@ impl Judge {
             read(record, &mut cells);
             let penalty = match (wanted, self.is_list) {
                 (Some(wanted), true) => self.list_mistakes(record, wanted, &cells, &mut mistakes),
-                (Some(wanted), false) => self.value_mistakes(record, wanted.first(), &cells, &mut mistakes),
+                (Some(wanted), false) => {
+                    self.value_mistakes(record, wanted.first(), &cells, &mut mistakes)
+                }
                 (None, _) => self.penalty(record, &cells),
             };
             sum += penalty;
             noise += penalty.min(NOISE) * f64::from(!cells.is_empty());
             grave += f64::from(penalty >= GRAVE);
             self.key(&cells).hash(&mut outcome);
-            repeats += usize::from(cells.first().is_some_and(|cell| *first.get_or_insert(cell.key) == cell.key));
+            repeats += usize::from(
+                cells
+                    .first()
+                    .is_some_and(|cell| *first.get_or_insert(cell.key) == cell.key),
+            );
         }
         let (count, mistakes) = (self.wanted.len() as f64, self.weight * mistakes);
-        let constant = if repeats == self.wanted.len() && repeats > 3 { CONSTANT } else { 0.0 };
+        let constant = if repeats == self.wanted.len() && repeats > 3 {
+            CONSTANT
+        } else {
+            0.0
+        };
         Verdict {
             total: mistakes + IRREGULAR * sum / count + f64::ln_1p(grave) + constant,
             mistakes,
@@ -103,7 +118,11 @@ impl Judge {
 
     fn penalty(&self, record: usize, cells: &[Cell]) -> f64 {
         let given = &self.given[record];
-        let is_taken = |cell: &Cell| self.taken[record].iter().any(|other| (other.element, other.key) == (cell.element, cell.key));
+        let is_taken = |cell: &Cell| {
+            self.taken[record]
+                .iter()
+                .any(|other| (other.element, other.key) == (cell.element, cell.key))
+        };
         let own = |cell: &Cell| cell.penalty + if is_taken(cell) { SHARED } else { 0.0 };
         match cells {
             [] if given.is_empty() => self.missing,
@@ -118,12 +137,22 @@ impl Judge {
         }
     }
 
-    fn value_mistakes(&self, record: usize, wanted: Option<&Cell>, cells: &[Cell], mistakes: &mut f64) -> f64 {
+    fn value_mistakes(
+        &self,
+        record: usize,
+        wanted: Option<&Cell>,
+        cells: &[Cell],
+        mistakes: &mut f64,
+    ) -> f64 {
         let is_given = !self.given[record].is_empty();
         match (wanted, cells) {
             (Some(wanted), [first, rest @ ..]) if first.key == wanted.key => {
                 *mistakes += 0.3 * f64::from(first.spelling != wanted.spelling && !is_given);
-                return if is_given { 0.0 } else { first.penalty + ambiguity(first, rest) };
+                return if is_given {
+                    0.0
+                } else {
+                    first.penalty + ambiguity(first, rest)
+                };
             }
             (_, [_, ..]) => *mistakes += if is_given { 3.0 } else { WRONG },
             (Some(_), []) if !is_given => *mistakes += MISSED,
@@ -132,7 +161,13 @@ impl Judge {
         0.0
     }
 
-    fn list_mistakes(&self, record: usize, wanted: &[Cell], cells: &[Cell], mistakes: &mut f64) -> f64 {
+    fn list_mistakes(
+        &self,
+        record: usize,
+        wanted: &[Cell],
+        cells: &[Cell],
+        mistakes: &mut f64,
+    ) -> f64 {
         let given = &self.given[record];
         let count = |cells: &[Cell], key: u64| cells.iter().filter(|cell| cell.key == key).count();
         let new = || cells.iter().filter(|cell| count(given, cell.key) == 0);
@@ -141,12 +176,25 @@ impl Judge {
         for item in wanted.iter().filter(|item| count(given, item.key) == 0) {
             let (found, needed) = (count(cells, item.key), count(wanted, item.key));
             missed += f64::from(found == 0);
-            let is_respelled = found > 0 && !cells.iter().any(|cell| cell.spelling == item.spelling);
+            let is_respelled =
+                found > 0 && !cells.iter().any(|cell| cell.spelling == item.spelling);
             flaws += f64::from(is_respelled || (found > 0 && found != needed));
         }
-        let is_in_order = !given.is_empty() || missed > 0.0 || new().map(|cell| cell.key).eq(wanted.iter().map(|item| item.key));
-        *mistakes += if wrong > 0 { 0.5 * WRONG + (wrong as f64).ln() } else { 0.0 };
-        *mistakes += if missed > 0.0 { 2.0 + MISSED * missed / wanted.len() as f64 } else { 0.0 };
+        let is_in_order = !given.is_empty()
+            || missed > 0.0
+            || new()
+                .map(|cell| cell.key)
+                .eq(wanted.iter().map(|item| item.key));
+        *mistakes += if wrong > 0 {
+            0.5 * WRONG + (wrong as f64).ln()
+        } else {
+            0.0
+        };
+        *mistakes += if missed > 0.0 {
+            2.0 + MISSED * missed / wanted.len() as f64
+        } else {
+            0.0
+        };
         *mistakes += flaws.min(1.0) + 0.2 * f64::from(!is_in_order);
         new().map(|cell| cell.penalty).sum::<f64>() / new().count().max(1) as f64
     }
@@ -165,7 +213,11 @@ impl Judge {
     /// Whether a copied value is still to be found.
     pub(super) fn is_open(&self, record: usize, key: u64) -> bool {
         let given = &self.given[record];
-        if self.is_list { !given.iter().any(|cell| cell.key == key) } else { given.is_empty() }
+        if self.is_list {
+            !given.iter().any(|cell| cell.key == key)
+        } else {
+            given.is_empty()
+        }
     }
 }
 

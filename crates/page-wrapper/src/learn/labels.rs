@@ -10,7 +10,10 @@ pub(super) struct Labels(Vec<usize>);
 
 impl Labels {
     pub(super) fn new(tree: &Tree) -> Self {
-        let mut edges: Vec<usize> = tree.elements().flat_map(|element| [element.text_range().start, element.text_range().end]).collect();
+        let mut edges: Vec<usize> = tree
+            .elements()
+            .flat_map(|element| [element.text_range().start, element.text_range().end])
+            .collect();
         edges.sort_unstable();
         edges.dedup();
         Self(edges)
@@ -24,9 +27,12 @@ impl Labels {
         let mut end = element.text_range().start - start + element.text().find(word).unwrap_or(0);
         end = text[..end].trim_end().len();
         // A colon may stand outside its label's element.
-        let last_letter = text[..end].trim_end_matches(|c: char| !c.is_alphanumeric()).len();
+        let last_letter = text[..end]
+            .trim_end_matches(|c: char| !c.is_alphanumeric())
+            .len();
         let node = self.0[..self.0.partition_point(|edge| *edge < start + last_letter)].last()?;
-        Some(text.get(node.checked_sub(start)?..end)?.trim()).filter(|label| label.len() <= MAX_BYTES)
+        Some(text.get(node.checked_sub(start)?..end)?.trim())
+            .filter(|label| label.len() <= MAX_BYTES)
     }
 }
 
@@ -38,18 +44,36 @@ pub(super) struct Label<'t> {
 }
 
 impl<'t> Label<'t> {
-    pub(super) fn of(labels: &Labels, tree: &Tree, element: Element<'t>, value: &str) -> Option<Self> {
-        let text = labels.before(element, value).filter(|text| text.contains(char::is_alphabetic))?;
+    pub(super) fn of(
+        labels: &Labels,
+        tree: &Tree,
+        element: Element<'t>,
+        value: &str,
+    ) -> Option<Self> {
+        let text = labels
+            .before(element, value)
+            .filter(|text| text.contains(char::is_alphabetic))?;
         let sample = || tree.roots().take(40);
         let holders = sample().filter(|root| root.text().contains(text)).count();
-        let is_term = |around: Element<'_>| around.previous().is_some_and(|term| matches!(term.name(), "th" | "dt" | "label") && term.text().trim() == text);
+        let is_term = |around: Element<'_>| {
+            around.previous().is_some_and(|term| {
+                matches!(term.name(), "th" | "dt" | "label") && term.text().trim() == text
+            })
+        };
         let is_strong = text.ends_with([':', '：']) || element.path().take(3).any(is_term);
-        (is_strong || (holders >= 2 && 5 * holders >= 3 * sample().len())).then_some(Self { text, is_strong })
+        (is_strong || (holders >= 2 && 5 * holders >= 3 * sample().len()))
+            .then_some(Self { text, is_strong })
     }
 
     /// The penalty for a value that has `other` before it.
     pub(super) fn mismatch(self, other: Option<&str>) -> f64 {
-        let stem = |label: &str| label.trim_end_matches(|c: char| !c.is_alphanumeric()).trim_end_matches("(s").trim_end_matches('s').to_lowercase();
+        let stem = |label: &str| {
+            label
+                .trim_end_matches(|c: char| !c.is_alphanumeric())
+                .trim_end_matches("(s")
+                .trim_end_matches('s')
+                .to_lowercase()
+        };
         match other {
             Some(other) if other == self.text || stem(other) == stem(self.text) => 0.0,
             _ if self.is_strong => 1.0,

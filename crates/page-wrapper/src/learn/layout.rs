@@ -49,7 +49,10 @@ pub(super) fn place_rows(units: &Units<'_>, rows: &[&Row<'_>]) -> Vec<Option<(us
             let (mut inside, mut outside) = (HashMap::<usize, f64>::default(), Vec::new());
             for hit in &item.hits {
                 match units.owner(hit) {
-                    Some(unit) => *inside.entry(unit).or_default() = credit(hit).max(inside.get(&unit).copied().unwrap_or(0.0)),
+                    Some(unit) => {
+                        *inside.entry(unit).or_default() =
+                            credit(hit).max(inside.get(&unit).copied().unwrap_or(0.0))
+                    }
                     None => outside.push((hit.element.id(), credit(hit))),
                 }
             }
@@ -57,20 +60,39 @@ pub(super) fn place_rows(units: &Units<'_>, rows: &[&Row<'_>]) -> Vec<Option<(us
             (inside, outside)
         };
         let items: Vec<_> = row.items().map(sort).collect();
-        let weights: Vec<f64> = row.items().map(|(column, _)| 1.0 / row.cells[column].as_ref().map_or(1, Vec::len) as f64).collect();
+        let weights: Vec<f64> = row
+            .items()
+            .map(|(column, _)| 1.0 / row.cells[column].as_ref().map_or(1, Vec::len) as f64)
+            .collect();
         let share = |unit: usize| {
             let start = units.stretches[unit].start;
-            let each = items.iter().zip(&weights).map(|((inside, outside), weight)| {
-                let above = outside[..outside.partition_point(|(id, _)| *id < start)].last();
-                weight * inside.get(&unit).copied().or(above.map(|(_, credit)| ABOVE * credit)).unwrap_or(0.0)
-            });
+            let each = items
+                .iter()
+                .zip(&weights)
+                .map(|((inside, outside), weight)| {
+                    let above = outside[..outside.partition_point(|(id, _)| *id < start)].last();
+                    weight
+                        * inside
+                            .get(&unit)
+                            .copied()
+                            .or(above.map(|(_, credit)| ABOVE * credit))
+                            .unwrap_or(0.0)
+                });
             each.sum::<f64>() / weights.iter().sum::<f64>()
         };
-        let mut holders: Vec<usize> = items.iter().flat_map(|(inside, _)| inside.keys().copied()).collect();
+        let mut holders: Vec<usize> = items
+            .iter()
+            .flat_map(|(inside, _)| inside.keys().copied())
+            .collect();
         holders.sort_unstable();
         holders.dedup();
-        let free = holders.into_iter().filter(|unit| !taken.contains(unit)).map(|unit| (unit, share(unit)));
-        let best = free.reduce(|a, b| if b.1 > a.1 + 1e-9 { b } else { a }).filter(|(_, share)| *share >= ABOVE * PARTIAL);
+        let free = holders
+            .into_iter()
+            .filter(|unit| !taken.contains(unit))
+            .map(|unit| (unit, share(unit)));
+        let best = free
+            .reduce(|a, b| if b.1 > a.1 + 1e-9 { b } else { a })
+            .filter(|(_, share)| *share >= ABOVE * PARTIAL);
         taken.extend(best.map(|(unit, _)| unit));
         best
     };
@@ -83,27 +105,65 @@ fn seeds<'t>(rows: &[&Row<'t>]) -> Vec<Seed<'t>> {
         let mut items: Vec<&Item<'t>> = row.items().map(|(_, item)| item).collect();
         items.sort_by_key(|item| item.hits.len());
         let shown = |hit: &&Hit<'t>| !matches!(hit.holder, Holder::Json(..));
-        hits.extend(items.iter().take(3).flat_map(|item| item.hits.iter().filter(shown).take(SEED_HITS).enumerate()));
+        hits.extend(
+            items
+                .iter()
+                .take(3)
+                .flat_map(|item| item.hits.iter().filter(shown).take(SEED_HITS).enumerate()),
+        );
     }
     hits.sort_by_key(|(rank, _)| *rank);
     let mut seeds = Vec::new();
-    for element in hits.iter().flat_map(|(_, hit)| hit.element.path().take(24)).filter(|element| element.parent().is_some()) {
-        let seed = |element, extent, starts| Seed { element, extent, starts };
-        if element.children().filter(|child| matches!(child.name(), "br" | "hr")).nth(1).is_some() {
-            seeds.extend([Extent::Lines, Extent::Paragraphs].map(|extent| seed(element, extent, Starts::Like)));
+    for element in hits
+        .iter()
+        .flat_map(|(_, hit)| hit.element.path().take(24))
+        .filter(|element| element.parent().is_some())
+    {
+        let seed = |element, extent, starts| Seed {
+            element,
+            extent,
+            starts,
+        };
+        if element
+            .children()
+            .filter(|child| matches!(child.name(), "br" | "hr"))
+            .nth(1)
+            .is_some()
+        {
+            seeds.extend(
+                [Extent::Lines, Extent::Paragraphs]
+                    .map(|extent| seed(element, extent, Starts::Like)),
+            );
         }
         if !matches!(element.name(), "body" | "head") {
             seeds.push(seed(element, Extent::Element, Starts::Like));
         }
         // A run starts with a value, or with the rule or heading before one.
-        let before = element.earlier().take(MAX_RUN).find(|sibling| matches!(sibling.name(), "hr" | "h2" | "h3" | "h4" | "dt"));
-        for start in std::iter::once(element).chain(before).filter(|start| !matches!(start.name(), "td" | "th" | "br" | "body" | "head")) {
+        let before = element
+            .earlier()
+            .take(MAX_RUN)
+            .find(|sibling| matches!(sibling.name(), "hr" | "h2" | "h3" | "h4" | "dt"));
+        for start in std::iter::once(element)
+            .chain(before)
+            .filter(|start| !matches!(start.name(), "td" | "th" | "br" | "body" | "head"))
+        {
             let like = |other: &Element<'_>| other.difference(start) < 0.4;
-            let is_repeated = start.later().take(64).chain(start.earlier().take(64)).any(|other| like(&other));
+            let is_repeated = start
+                .later()
+                .take(64)
+                .chain(start.earlier().take(64))
+                .any(|other| like(&other));
             if is_repeated {
                 let adjoins = start.next().is_some_and(|next| like(&next));
-                let finer = [Starts::SameOutline].into_iter().chain((2..=4).map(Starts::Every).filter(|_| adjoins));
-                seeds.extend([Starts::Like].into_iter().chain(finer).map(|starts| seed(start, Extent::Siblings, starts)));
+                let finer = [Starts::SameOutline]
+                    .into_iter()
+                    .chain((2..=4).map(Starts::Every).filter(|_| adjoins));
+                seeds.extend(
+                    [Starts::Like]
+                        .into_iter()
+                        .chain(finer)
+                        .map(|starts| seed(start, Extent::Siblings, starts)),
+                );
             }
         }
     }
@@ -117,48 +177,86 @@ impl<'t> Layout<'t> {
     fn new(seed: Seed<'t>, pages: &'t Tree, rows: &[&Row<'t>]) -> Self {
         let units = Units::new(seed.extent, &seed.kin(pages));
         let placed = place_rows(&units, rows);
-        let coverage = placed.iter().flatten().map(|(_, share)| share).sum::<f64>() / rows.len() as f64;
-        Self { seed, units, placed, likeness: Vec::new(), members: 0, coverage, inside: 0, outside: 0 }
+        let coverage =
+            placed.iter().flatten().map(|(_, share)| share).sum::<f64>() / rows.len() as f64;
+        Self {
+            seed,
+            units,
+            placed,
+            likeness: Vec::new(),
+            members: 0,
+            coverage,
+            inside: 0,
+            outside: 0,
+        }
     }
 
     /// Compares every unit with the copied ones, which costs more than placing the rows did.
     fn weigh(&mut self, rows: &[&Row<'t>]) {
         let mut probes = Vec::new();
-        let placed = rows.iter().zip(&self.placed).filter_map(|(row, placed)| Some((row, placed.as_ref()?.0)));
+        let placed = rows
+            .iter()
+            .zip(&self.placed)
+            .filter_map(|(row, placed)| Some((row, placed.as_ref()?.0)));
         for (number, (row, unit)) in placed.take(8).enumerate() {
             let (mut holders, mut outside) = (HashSet::default(), 0);
-            for (column, item) in row.cells.iter().enumerate().filter_map(|(column, cell)| Some((column, cell.as_ref()?.first()?))) {
-                let mut hits = item.hits.iter().filter(|hit| self.units.owner(hit) == Some(unit)).peekable();
+            for (column, item) in row
+                .cells
+                .iter()
+                .enumerate()
+                .filter_map(|(column, cell)| Some((column, cell.as_ref()?.first()?)))
+            {
+                let mut hits = item
+                    .hits
+                    .iter()
+                    .filter(|hit| self.units.owner(hit) == Some(unit))
+                    .peekable();
                 match hits.peek() {
-                    Some(hit) => drop(holders.insert((hit.element.id(), regex_compose::fold::fold(&item.text)))),
+                    Some(hit) => drop(
+                        holders.insert((hit.element.id(), regex_compose::fold::fold(&item.text))),
+                    ),
                     None => outside += 1,
                 }
-                probes.extend(hits.take(2).filter_map(|hit| Probe::new(&self.units, unit, column, hit)));
+                probes.extend(
+                    hits.take(2)
+                        .filter_map(|hit| Probe::new(&self.units, unit, column, hit)),
+                );
             }
             if number == 0 {
                 (self.inside, self.outside) = (holders.len(), outside);
             }
         }
-        self.likeness = (0..self.units.stretches.len()).map(|unit| likeness(&self.units, unit, &probes)).collect();
+        self.likeness = (0..self.units.stretches.len())
+            .map(|unit| likeness(&self.units, unit, &probes))
+            .collect();
         for &(unit, _) in self.placed.iter().flatten() {
             self.likeness[unit] = 1.0;
         }
-        self.members = (0..self.likeness.len()).filter(|&unit| self.is_member(unit)).count();
+        self.members = (0..self.likeness.len())
+            .filter(|&unit| self.is_member(unit))
+            .count();
     }
 
     pub(super) fn copied(&self) -> impl Iterator<Item = Element<'t>> + Clone {
-        self.placed.iter().flatten().map(|&(unit, _)| self.units.stretches[unit].matched)
+        self.placed
+            .iter()
+            .flatten()
+            .map(|&(unit, _)| self.units.stretches[unit].matched)
     }
 
     pub(super) fn is_aside(&self, unit: usize) -> bool {
         let matched = self.units.stretches[unit].matched;
-        self.copied().take(8).all(|copied| is_aside(matched, Some(copied)))
+        self.copied()
+            .take(8)
+            .all(|copied| is_aside(matched, Some(copied)))
     }
 
     /// Whether a unit stands where a copied one does.
     pub(super) fn is_near(&self, unit: usize) -> bool {
         let matched = self.units.stretches[unit].matched;
-        self.copied().take(8).any(|copied| setting_distance(copied, matched) < 0.11)
+        self.copied()
+            .take(8)
+            .any(|copied| setting_distance(copied, matched) < 0.11)
     }
 
     pub(super) fn is_member(&self, unit: usize) -> bool {
@@ -169,45 +267,94 @@ impl<'t> Layout<'t> {
     /// Where no page has two copied rows: whether the rows are records among others all the same.
     fn is_list(&self, rows: &[&Row<'t>], pages: usize) -> bool {
         let is_on = |page: usize, unit: usize| self.units.stretches[unit].matched.root() == page;
-        let beside = |row: &&Row<'t>| (0..self.likeness.len()).filter(|&unit| is_on(row.page, unit) && self.is_member(unit) && self.likeness[unit] > 0.7).count();
+        let beside = |row: &&Row<'t>| {
+            (0..self.likeness.len())
+                .filter(|&unit| {
+                    is_on(row.page, unit) && self.is_member(unit) && self.likeness[unit] > 0.7
+                })
+                .count()
+        };
         let most = rows.iter().map(beside).max().unwrap_or(0);
         // A page about one thing names it outside any list of things.
         let is_confined = |item: &&Item<'t>| {
-            let shown = item.hits.iter().filter(|hit| hit.is_whole && matches!(hit.holder, Holder::Text(_)));
-            shown.clone().all(|hit| self.units.owner(hit).is_some() || is_aside(hit.element, None) || hit.element.name() == "option")
-                && item.hits.iter().any(|hit| self.units.owner(hit).is_some())
+            let shown = item
+                .hits
+                .iter()
+                .filter(|hit| hit.is_whole && matches!(hit.holder, Holder::Text(_)));
+            shown.clone().all(|hit| {
+                self.units.owner(hit).is_some()
+                    || is_aside(hit.element, None)
+                    || hit.element.name() == "option"
+            }) && item.hits.iter().any(|hit| self.units.owner(hit).is_some())
         };
-        let confined = |row: &&Row<'t>| row.cells.iter().flatten().filter_map(|cell| cell.first()).filter(is_confined).count();
+        let confined = |row: &&Row<'t>| {
+            row.cells
+                .iter()
+                .flatten()
+                .filter_map(|cell| cell.first())
+                .filter(is_confined)
+                .count()
+        };
         let confined = rows.iter().map(confined).min().unwrap_or(0);
         let is_single_page = pages == 1;
         let is_enough = match self.inside + self.outside {
             1 => is_single_page && most >= 3 && rows.iter().all(|row| row.items().count() == 1),
-            _ => confined >= 2 && self.inside >= 2 && (most >= 3 || (is_single_page && most == 2 && self.outside == 0)),
+            _ => {
+                confined >= 2
+                    && self.inside >= 2
+                    && (most >= 3 || (is_single_page && most == 2 && self.outside == 0))
+            }
         };
-        is_enough && self.coverage > 0.7 && self.outside <= if rows.len() > 1 { 0 } else { self.inside - 1 }
+        is_enough
+            && self.coverage > 0.7
+            && self.outside <= if rows.len() > 1 { 0 } else { self.inside - 1 }
     }
 
     /// Whether this splits the records of `outer`, which holds values that stand above these.
     fn refines(&self, outer: &Self) -> bool {
-        let is_enough = self.inside >= 2 && (outer.seed.extent != Extent::Element || self.inside > self.outside);
-        let is_sure = |layout: &Self, unit: usize| layout.is_member(unit) && layout.likeness[unit] > 0.8;
-        let sure = (0..self.likeness.len()).filter(|&unit| is_sure(self, unit)).count();
-        is_enough && self.placed.iter().all(Option::is_some) && self.outside > 0 && self.coverage > 0.7 && sure as f64 >= 1.3 * outer.members as f64
+        let is_enough = self.inside >= 2
+            && (outer.seed.extent != Extent::Element || self.inside > self.outside);
+        let is_sure =
+            |layout: &Self, unit: usize| layout.is_member(unit) && layout.likeness[unit] > 0.8;
+        let sure = (0..self.likeness.len())
+            .filter(|&unit| is_sure(self, unit))
+            .count();
+        is_enough
+            && self.placed.iter().all(Option::is_some)
+            && self.outside > 0
+            && self.coverage > 0.7
+            && sure as f64 >= 1.3 * outer.members as f64
     }
 }
 
 /// The layouts that fit the rows equally well, such as a card and the `<li>` around it. None says
 /// that a page is one record. With an `extent`, the rows are known to be records among others.
-pub(super) fn choose<'t>(pages: &'t Tree, rows: &[&Row<'t>], extent: Option<Extent>) -> Vec<Layout<'t>> {
-    let seeds = seeds(rows).into_iter().filter(|seed| extent.is_none_or(|extent| extent == seed.extent));
+pub(super) fn choose<'t>(
+    pages: &'t Tree,
+    rows: &[&Row<'t>],
+    extent: Option<Extent>,
+) -> Vec<Layout<'t>> {
+    let seeds = seeds(rows)
+        .into_iter()
+        .filter(|seed| extent.is_none_or(|extent| extent == seed.extent));
     let mut layouts: Vec<Layout<'t>> = seeds.map(|seed| Layout::new(seed, pages, rows)).collect();
     let mut seen = HashSet::default();
     let is_plainly_list = extent.is_some() || rows.iter().any(|row| !seen.insert(row.page));
-    let best = layouts.iter().map(|layout| layout.coverage).fold(0.0, f64::max);
-    layouts.retain(|layout| layout.coverage > 0.0 && layout.coverage >= 0.7 * best && (is_plainly_list || layout.units.stretches.len() > rows.len()));
+    let best = layouts
+        .iter()
+        .map(|layout| layout.coverage)
+        .fold(0.0, f64::max);
+    layouts.retain(|layout| {
+        layout.coverage > 0.0
+            && layout.coverage >= 0.7 * best
+            && (is_plainly_list || layout.units.stretches.len() > rows.len())
+    });
     layouts.iter_mut().for_each(|layout| layout.weigh(rows));
     layouts.retain(|layout| is_plainly_list || layout.is_list(rows, pages.roots().len()));
-    let best = layouts.iter().map(|layout| layout.coverage).fold(0.0, f64::max);
+    let best = layouts
+        .iter()
+        .map(|layout| layout.coverage)
+        .fold(0.0, f64::max);
     // Of equal fits, one that finds more records is better, and a plain element is better than a run.
     let merit = |layout: &Layout<'_>| {
         let plainness = match (layout.seed.extent, layout.seed.starts) {
@@ -217,20 +364,45 @@ pub(super) fn choose<'t>(pages: &'t Tree, rows: &[&Row<'t>], extent: Option<Exte
             _ => 0.8,
         };
         let members = (0..layout.likeness.len()).filter(|&unit| layout.is_member(unit));
-        plainness * members.map(|unit| layout.likeness[unit].min(0.85)).sum::<f64>()
+        plainness
+            * members
+                .map(|unit| layout.likeness[unit].min(0.85))
+                .sum::<f64>()
     };
     let leader = |among: &dyn Fn(&Layout<'t>) -> bool| {
-        let merits = layouts.iter().enumerate().filter(|(_, layout)| among(layout)).map(|(index, layout)| (index, merit(layout)));
-        merits.reduce(|a, b| if b.1 > a.1 + 1e-9 { b } else { a }).map(|(index, _)| index)
+        let merits = layouts
+            .iter()
+            .enumerate()
+            .filter(|(_, layout)| among(layout))
+            .map(|(index, layout)| (index, merit(layout)));
+        merits
+            .reduce(|a, b| if b.1 > a.1 + 1e-9 { b } else { a })
+            .map(|(index, _)| index)
     };
     let Some(outer) = leader(&|layout| layout.coverage >= best - 0.01) else {
         return Vec::new();
     };
-    let chosen = leader(&|layout| layout.seed.extent == Extent::Element && layout.refines(&layouts[outer])).unwrap_or(outer);
-    let (extent, coverage, least) = (layouts[chosen].seed.extent, layouts[chosen].coverage, 0.98 * merit(&layouts[chosen]));
+    let chosen =
+        leader(&|layout| layout.seed.extent == Extent::Element && layout.refines(&layouts[outer]))
+            .unwrap_or(outer);
+    let (extent, coverage, least) = (
+        layouts[chosen].seed.extent,
+        layouts[chosen].coverage,
+        0.98 * merit(&layouts[chosen]),
+    );
     let chosen = layouts.swap_remove(chosen);
-    let is_around = |layout: &Layout<'t>| layout.copied().zip(chosen.copied()).all(|(a, b)| a.contains(b) || b.contains(a));
-    layouts.retain(|layout| layout.seed.extent == extent && (layout.coverage - coverage).abs() <= 0.01 && merit(layout) >= least && is_around(layout));
+    let is_around = |layout: &Layout<'t>| {
+        layout
+            .copied()
+            .zip(chosen.copied())
+            .all(|(a, b)| a.contains(b) || b.contains(a))
+    };
+    layouts.retain(|layout| {
+        layout.seed.extent == extent
+            && (layout.coverage - coverage).abs() <= 0.01
+            && merit(layout) >= least
+            && is_around(layout)
+    });
     layouts.insert(0, chosen);
     layouts.truncate(4);
     layouts

@@ -7,11 +7,17 @@ use super::locate::{Hit, Holder};
 use crate::field::{Links, is_on_the_web};
 
 pub(super) fn is_link(attribute: &str) -> bool {
-    matches!(attribute, "href" | "action" | "poster" | "content") || attribute.ends_with("src") || attribute.ends_with("url")
+    matches!(attribute, "href" | "action" | "poster" | "content")
+        || attribute.ends_with("src")
+        || attribute.ends_with("url")
 }
 
 /// The attributes that resolve to `value`.
-pub(super) fn resolving_to<'t>(value: &str, elements: impl Iterator<Item = Element<'t>>, base: Option<&Url>) -> Vec<Hit<'t>> {
+pub(super) fn resolving_to<'t>(
+    value: &str,
+    elements: impl Iterator<Item = Element<'t>>,
+    base: Option<&Url>,
+) -> Vec<Hit<'t>> {
     let Some(wanted) = Url::parse(value).ok().filter(|url| !url.cannot_be_a_base()) else {
         return Vec::new();
     };
@@ -24,7 +30,11 @@ pub(super) fn resolving_to<'t>(value: &str, elements: impl Iterator<Item = Eleme
                 _ if is_saved => address_of_page(written.trim(), &wanted).map(Links::ResolvedAt),
                 _ => None,
             };
-            hits.extend(links.map(|links| Hit { element, holder: Holder::Attribute(name, links), is_whole: true }));
+            hits.extend(links.map(|links| Hit {
+                element,
+                holder: Holder::Attribute(name, links),
+                is_whole: true,
+            }));
         }
     }
     hits
@@ -42,10 +52,14 @@ fn address_of_page(written: &str, wanted: &Url) -> Option<Url> {
         wanted.join(wanted.path()).ok()?
     } else {
         let folders = || path.split('/').rev().skip(1);
-        let down = folders().filter(|folder| !matches!(*folder, "." | "..")).count();
+        let down = folders()
+            .filter(|folder| !matches!(*folder, "." | ".."))
+            .count();
         let up = folders().filter(|folder| *folder == "..").count();
         // Which folders `..` leaves cannot be known, and makes no difference.
-        wanted.join(&format!("./{}{}", "../".repeat(down), "_/".repeat(up))).ok()?
+        wanted
+            .join(&format!("./{}{}", "../".repeat(down), "_/".repeat(up)))
+            .ok()?
     };
     (base.join(written).ok()? == *wanted).then_some(base)
 }

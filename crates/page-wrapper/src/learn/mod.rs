@@ -111,7 +111,14 @@ impl Outcome {
 impl<'a> Learner<'a> {
     /// A learner with the default settings.
     pub fn new() -> Self {
-        Self { seed: 0, evaluations: DEFAULT_EVALUATIONS, time_limit: None, cancel: None, is_tolerant: false, observer: None }
+        Self {
+            seed: 0,
+            evaluations: DEFAULT_EVALUATIONS,
+            time_limit: None,
+            cancel: None,
+            is_tolerant: false,
+            observer: None,
+        }
     }
 
     /// Seeds the search. The default is 0.
@@ -124,32 +131,47 @@ impl<'a> Learner<'a> {
     /// With 0 nothing evolves, and the best plain paths win.
     #[must_use]
     pub fn evaluations(self, evaluations: u64) -> Self {
-        Self { evaluations, ..self }
+        Self {
+            evaluations,
+            ..self
+        }
     }
 
     /// Ends the search after this time. What is left to learn then gets a plain path.
     #[must_use]
     pub fn time_limit(self, limit: Duration) -> Self {
-        Self { time_limit: Some(limit), ..self }
+        Self {
+            time_limit: Some(limit),
+            ..self
+        }
     }
 
     /// Ends the search in the same way once the flag is set.
     #[must_use]
     pub fn cancel_flag(self, flag: Arc<AtomicBool>) -> Self {
-        Self { cancel: Some(flag), ..self }
+        Self {
+            cancel: Some(flag),
+            ..self
+        }
     }
 
     /// Takes many examples of which some are out of date, such as the records from before a redesign.
     /// A value that is not on its page is then no error, and no place is added for a stray one.
     #[must_use]
     pub fn tolerant(self) -> Self {
-        Self { is_tolerant: true, ..self }
+        Self {
+            is_tolerant: true,
+            ..self
+        }
     }
 
     /// Calls `observer` before each field.
     #[must_use]
     pub fn on_progress(self, observer: impl FnMut(Progress<'_>) + Send + 'a) -> Self {
-        Self { observer: Some(Box::new(observer)), ..self }
+        Self {
+            observer: Some(Box::new(observer)),
+            ..self
+        }
     }
 
     /// Learns from `examples`, each of which names one of `pages` by its index.
@@ -158,26 +180,66 @@ impl<'a> Learner<'a> {
     ///
     /// [`Error::NotOnPage`] for a value that its page does not hold, [`Error::Examples`] if there is no
     /// value or no such page, and [`Error::Page`] if a page is too large.
-    pub fn learn<'p>(&mut self, pages: impl IntoIterator<Item = impl Into<Html<'p>>>, examples: &[Example]) -> Result<Outcome, Error> {
+    pub fn learn<'p>(
+        &mut self,
+        pages: impl IntoIterator<Item = impl Into<Html<'p>>>,
+        examples: &[Example],
+    ) -> Result<Outcome, Error> {
         let pages: Vec<Html<'p>> = pages.into_iter().map(Into::into).collect();
-        let deadline = self.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-        let search = Search { seed: self.seed, evaluations: self.evaluations, deadline, cancel: self.cancel.clone() };
+        let deadline = self
+            .time_limit
+            .and_then(|limit| Instant::now().checked_add(limit));
+        let search = Search {
+            seed: self.seed,
+            evaluations: self.evaluations,
+            deadline,
+            cancel: self.cancel.clone(),
+        };
         let sample = sample(&pages, examples)?;
         let sources: Vec<Html<'p>> = sample.iter().map(|&page| pages[page]).collect();
         sources.iter().try_for_each(Html::check_size)?;
         let tree = Tree::parse_all(sources.iter().map(|html| html.source));
-        let bases: Vec<_> = sources.iter().zip(tree.roots()).map(|(html, root)| html.base(root)).collect();
-        let located = examples.iter().enumerate().map(|(number, example)| (number, sample.partition_point(|&page| page < example.page), example));
+        let bases: Vec<_> = sources
+            .iter()
+            .zip(tree.roots())
+            .map(|(html, root)| html.base(root))
+            .collect();
+        let located = examples.iter().enumerate().map(|(number, example)| {
+            (
+                number,
+                sample.partition_point(|&page| page < example.page),
+                example,
+            )
+        });
         let table = Table::locate(located, &tree, &bases, self.is_tolerant)?;
-        let job = Job { pages: &tree, sources: &sources, bases: &bases, table: &table, search: &search, is_tolerant: self.is_tolerant };
+        let job = Job {
+            pages: &tree,
+            sources: &sources,
+            bases: &bases,
+            table: &table,
+            search: &search,
+            is_tolerant: self.is_tolerant,
+        };
         let (template, mut doubts) = job.run(&mut |done, field| {
-            self.observer.iter_mut().for_each(|observer| observer(Progress { field, done, total: table.columns.len() }));
+            self.observer.iter_mut().for_each(|observer| {
+                observer(Progress {
+                    field,
+                    done,
+                    total: table.columns.len(),
+                })
+            });
         })?;
         let was_interrupted = search.is_over();
-        doubts.iter_mut().for_each(|doubt| doubt.page = sample[doubt.page]);
+        doubts
+            .iter_mut()
+            .for_each(|doubt| doubt.page = sample[doubt.page]);
         let wrapper = Wrapper::checked(template)?;
         let review = Review::with_doubts(&wrapper, &pages, examples, &doubts)?;
-        Ok(Outcome { wrapper, review, was_interrupted })
+        Ok(Outcome {
+            wrapper,
+            review,
+            was_interrupted,
+        })
     }
 }
 
@@ -187,11 +249,24 @@ fn sample(pages: &[Html<'_>], examples: &[Example]) -> Result<Vec<usize>, Error>
     sample.sort_unstable();
     sample.dedup();
     if let Some(page) = sample.last().filter(|page| **page >= pages.len()) {
-        return Err(Error::Examples(format!("an example is from page {page}, but there are {} pages, counted from 0", pages.len())));
+        return Err(Error::Examples(format!(
+            "an example is from page {page}, but there are {} pages, counted from 0",
+            pages.len()
+        )));
     }
-    let others: Vec<usize> = (0..pages.len()).filter(|page| sample.binary_search(page).is_err()).collect();
-    let mean_bytes = others.iter().map(|&page| pages[page].source.len()).sum::<usize>() / others.len().max(1);
-    let room = MAX_PAGES.saturating_sub(sample.len()).min(MAX_BYTES / mean_bytes.max(1)).max(4).min(others.len());
+    let others: Vec<usize> = (0..pages.len())
+        .filter(|page| sample.binary_search(page).is_err())
+        .collect();
+    let mean_bytes = others
+        .iter()
+        .map(|&page| pages[page].source.len())
+        .sum::<usize>()
+        / others.len().max(1);
+    let room = MAX_PAGES
+        .saturating_sub(sample.len())
+        .min(MAX_BYTES / mean_bytes.max(1))
+        .max(4)
+        .min(others.len());
     sample.extend((0..room).map(|index| others[index * others.len() / room]));
     sample.sort_unstable();
     Ok(sample)
@@ -207,9 +282,21 @@ impl Example {
         let html = page.into();
         html.check_size()?;
         let tree = Tree::parse(html.source);
-        let index = tree.root(0).map(|root| locate::Index::new(root, html.base(root)));
-        let is_missing = |value| index.iter().flat_map(|index| rows::items(value, self.is_from_table, index)).any(|item| item.hits.is_empty());
-        Ok(self.record.iter().filter(|(_, value)| is_missing(value)).map(|(field, _)| field).collect())
+        let index = tree
+            .root(0)
+            .map(|root| locate::Index::new(root, html.base(root)));
+        let is_missing = |value| {
+            index
+                .iter()
+                .flat_map(|index| rows::items(value, self.is_from_table, index))
+                .any(|item| item.hits.is_empty())
+        };
+        Ok(self
+            .record
+            .iter()
+            .filter(|(_, value)| is_missing(value))
+            .map(|(field, _)| field)
+            .collect())
     }
 }
 
@@ -221,6 +308,9 @@ impl Default for Learner<'_> {
 
 impl fmt::Debug for Learner<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Learner").field("seed", &self.seed).field("evaluations", &self.evaluations).finish_non_exhaustive()
+        f.debug_struct("Learner")
+            .field("seed", &self.seed)
+            .field("evaluations", &self.evaluations)
+            .finish_non_exhaustive()
     }
 }

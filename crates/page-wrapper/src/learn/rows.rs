@@ -6,9 +6,9 @@ use selector_evolve::Tree;
 
 use super::locate::{Hit, Holder, Index};
 use crate::example::split_cell;
-use regex_compose::fold::fold;
 use crate::reading::collapse;
 use crate::{Error, Example, Value};
+use regex_compose::fold::fold;
 
 #[derive(Debug)]
 pub(super) struct Column {
@@ -56,17 +56,26 @@ impl<'t> Table<'t> {
         is_tolerant: bool,
     ) -> Result<Self, Error> {
         let mut columns: Vec<Column> = Vec::new();
-        let wanted = examples.clone().filter(|(.., example)| !example.is_excluded);
+        let wanted = examples
+            .clone()
+            .filter(|(.., example)| !example.is_excluded);
         for (name, _) in wanted.flat_map(|(.., example)| example.record.iter()) {
             if !columns.iter().any(|column| column.name == name) {
-                columns.push(Column { name: name.to_owned(), is_list: false });
+                columns.push(Column {
+                    name: name.to_owned(),
+                    is_list: false,
+                });
             }
         }
         let mut indices = HashMap::default();
         let mut rows = Vec::new();
         for (number, page, example) in examples {
-            let Some(root) = pages.root(page) else { continue };
-            let index = indices.entry(page).or_insert_with(|| Index::new(root, bases[page].clone()));
+            let Some(root) = pages.root(page) else {
+                continue;
+            };
+            let index = indices
+                .entry(page)
+                .or_insert_with(|| Index::new(root, bases[page].clone()));
             let mut cells = Vec::new();
             for column in &mut columns {
                 let value = example.record.get(&column.name);
@@ -79,18 +88,38 @@ impl<'t> Table<'t> {
                     Some(_) if is_tolerant || example.is_excluded => cells.push(None),
                     Some(item) => {
                         let nearest = index.nearest(&item.text);
-                        return Err(Error::NotOnPage { example: number, field: column.name.clone(), value: item.text.clone(), nearest });
+                        return Err(Error::NotOnPage {
+                            example: number,
+                            field: column.name.clone(),
+                            value: item.text.clone(),
+                            nearest,
+                        });
                     }
                 }
             }
-            rows.push(Row { page, is_excluded: example.is_excluded, cells });
+            rows.push(Row {
+                page,
+                is_excluded: example.is_excluded,
+                cells,
+            });
         }
         rows.retain(|row| row.is_excluded || row.items().next().is_some());
-        let is_shown = |column: usize| rows.iter().any(|row| !row.is_excluded && row.items().any(|(own, _)| own == column));
+        let is_shown = |column: usize| {
+            rows.iter()
+                .any(|row| !row.is_excluded && row.items().any(|(own, _)| own == column))
+        };
         match (0..columns.len()).find(|&column| !is_shown(column)) {
-            Some(column) if is_tolerant => Err(Error::Examples(format!("no value of `{}` is on its page", columns[column].name))),
-            Some(column) => Err(Error::Examples(format!("no row has a value for `{}`: copy one, or remove the column", columns[column].name))),
-            None if columns.is_empty() => Err(Error::Examples("there is no copied value to learn from".into())),
+            Some(column) if is_tolerant => Err(Error::Examples(format!(
+                "no value of `{}` is on its page",
+                columns[column].name
+            ))),
+            Some(column) => Err(Error::Examples(format!(
+                "no row has a value for `{}`: copy one, or remove the column",
+                columns[column].name
+            ))),
+            None if columns.is_empty() => Err(Error::Examples(
+                "there is no copied value to learn from".into(),
+            )),
             None => Ok(Self { columns, rows }),
         }
     }
@@ -100,25 +129,48 @@ impl<'t> Table<'t> {
     }
 
     pub(super) fn values(&self) -> impl Iterator<Item = &str> {
-        self.wanted().flat_map(Row::items).map(|(_, item)| item.text.as_str())
+        self.wanted()
+            .flat_map(Row::items)
+            .map(|(_, item)| item.text.as_str())
     }
 }
 
 pub(super) fn items<'t>(value: &Value, is_from_table: bool, index: &Index<'t>) -> Vec<Item<'t>> {
-    let item = |text: &str| Item { text: collapse(text), hits: index.hits(text.trim()) };
-    let whole: Vec<Item<'t>> = value.items().filter(|text| !fold(text).is_empty()).map(item).collect();
-    let parts: Vec<&str> = value.as_str().filter(|_| is_from_table).into_iter().flat_map(split_cell).collect();
+    let item = |text: &str| Item {
+        text: collapse(text),
+        hits: index.hits(text.trim()),
+    };
+    let whole: Vec<Item<'t>> = value
+        .items()
+        .filter(|text| !fold(text).is_empty())
+        .map(item)
+        .collect();
+    let parts: Vec<&str> = value
+        .as_str()
+        .filter(|_| is_from_table)
+        .into_iter()
+        .flat_map(split_cell)
+        .collect();
     if parts.len() < 2 {
         return whole;
     }
     let parts: Vec<Item<'t>> = parts.into_iter().map(item).collect();
     // Lines that were copied off a list are on the page whole too, since a list is made of lines.
     let is_listed = |part: &Item<'_>| {
-        let is_entry = |hit: &Hit<'_>| hit.element.path().take(2).any(|around| matches!(around.name(), "li" | "a" | "dd"));
-        part.hits.iter().any(|hit| hit.is_whole && matches!(hit.holder, Holder::Text(_)) && is_entry(hit))
+        let is_entry = |hit: &Hit<'_>| {
+            hit.element
+                .path()
+                .take(2)
+                .any(|around| matches!(around.name(), "li" | "a" | "dd"))
+        };
+        part.hits
+            .iter()
+            .any(|hit| hit.is_whole && matches!(hit.holder, Holder::Text(_)) && is_entry(hit))
     };
     let is_lines = value.as_str().is_some_and(|cell| cell.contains('\n'));
-    match whole.iter().any(|whole| !whole.hits.is_empty()) && !(is_lines && parts.iter().all(is_listed)) {
+    match whole.iter().any(|whole| !whole.hits.is_empty())
+        && !(is_lines && parts.iter().all(is_listed))
+    {
         true => whole,
         false => parts,
     }

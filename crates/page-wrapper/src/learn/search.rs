@@ -19,8 +19,12 @@ pub(super) struct Search {
 
 impl Search {
     pub(super) fn is_over(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            || self.cancel.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+        self.deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+            || self
+                .cancel
+                .as_ref()
+                .is_some_and(|flag| flag.load(Ordering::Relaxed))
     }
 
     /// Whether anything may evolve. If not, plain paths still make a wrapper.
@@ -28,7 +32,11 @@ impl Search {
         self.evaluations > 0 && !self.is_over()
     }
 
-    pub(super) fn selector(&self, marks: &Marks<'_>, fitness: &impl Fitness) -> Result<Outcome, Error> {
+    pub(super) fn selector(
+        &self,
+        marks: &Marks<'_>,
+        fitness: &impl Fitness,
+    ) -> Result<Outcome, Error> {
         let search = self.clone();
         let mut learner = selector_evolve::Learner::new()
             .seed(self.seed)
@@ -38,8 +46,14 @@ impl Search {
     }
 
     /// A regex for examples, unless the search is off or they contradict each other.
-    pub(super) fn regex(&self, examples: &[regex_compose::regex_evolve::Example]) -> Option<regex_compose::regex_evolve::Pattern> {
-        let learner = regex_compose::regex_evolve::Learner::new().seed(self.seed).threads(1).evaluations(self.evaluations / 2);
+    pub(super) fn regex(
+        &self,
+        examples: &[regex_compose::regex_evolve::Example],
+    ) -> Option<regex_compose::regex_evolve::Pattern> {
+        let learner = regex_compose::regex_evolve::Learner::new()
+            .seed(self.seed)
+            .threads(1)
+            .evaluations(self.evaluations / 2);
         let mut learner = learner.stop_when(|_| self.is_over());
         let outcome = self.is_on().then(|| learner.learn(examples))?.ok()?;
         Some(outcome.pattern().clone())

@@ -4,8 +4,8 @@ use selector_evolve::{Element, Part};
 
 use super::locate::{Hit, Holder};
 use crate::field::Links;
-use regex_compose::fold::{find, fold};
 use crate::reading::{Pick, Reading};
+use regex_compose::fold::{find, fold};
 
 /// How many ancestors are read that hold more than the value.
 const LEVELS: usize = 2;
@@ -24,7 +24,14 @@ impl Way {
     /// What it costs beside its selector: little for what a person would write first.
     pub(super) fn cost(&self) -> f64 {
         let part = match &self.reading.part {
-            Part::Attribute(name) if matches!(name.as_str(), "href" | "src" | "content" | "datetime" | "title") => 0.25,
+            Part::Attribute(name)
+                if matches!(
+                    name.as_str(),
+                    "href" | "src" | "content" | "datetime" | "title"
+                ) =>
+            {
+                0.25
+            }
             Part::Attribute(_) => 0.5,
             Part::OwnText => 0.3,
             Part::AllText => 0.7,
@@ -42,18 +49,37 @@ impl Way {
 }
 
 /// Each way in which `key` comes out of a hit, with the element that it reads.
-pub(super) fn of<'t>(hit: &Hit<'t>, key: &str, is_list: bool, is_above: bool) -> Vec<(Way, Element<'t>)> {
-    let way = |reading, needs_trim| Way { reading, links: Links::AsWritten, needs_trim, is_above };
+pub(super) fn of<'t>(
+    hit: &Hit<'t>,
+    key: &str,
+    is_list: bool,
+    is_above: bool,
+) -> Vec<(Way, Element<'t>)> {
+    let way = |reading, needs_trim| Way {
+        reading,
+        links: Links::AsWritten,
+        needs_trim,
+        is_above,
+    };
     match &hit.holder {
         Holder::Json(..) => Vec::new(),
         Holder::Attribute(name, links) => {
             let reading = Reading::of(Part::Attribute((*name).to_owned()));
-            vec![(Way { links: links.clone(), ..way(reading, !hit.is_whole) }, hit.element)]
+            vec![(
+                Way {
+                    links: links.clone(),
+                    ..way(reading, !hit.is_whole)
+                },
+                hit.element,
+            )]
         }
         Holder::Text(_) => {
             let (mut ways, mut levels) = (Vec::new(), 0);
             for element in hit.element.path().take(6) {
-                if element != hit.element && (element.parent().is_none() && element.name() == "html" || element.text().len() > 20 * key.len() + 2000) {
+                if element != hit.element
+                    && (element.parent().is_none() && element.name() == "html"
+                        || element.text().len() > 20 * key.len() + 2000)
+                {
                     break;
                 }
                 let is_all = fold(&crate::reading::text(element)) == key;
@@ -62,9 +88,20 @@ pub(super) fn of<'t>(hit: &Hit<'t>, key: &str, is_list: bool, is_above: bool) ->
                     break;
                 }
                 ways.extend(is_all.then(|| (way(Reading::default(), false), element)));
-                ways.extend(readings(element, is_list, |piece| fold(piece) == key).map(|reading| (way(reading, false), element)));
-                let joined = Reading { pick: Pick::Joined, ..Reading::of(Part::OwnText) };
-                if ways.is_empty() && joined.pieces(element).iter().any(|piece| fold(piece) == key) {
+                ways.extend(
+                    readings(element, is_list, |piece| fold(piece) == key)
+                        .map(|reading| (way(reading, false), element)),
+                );
+                let joined = Reading {
+                    pick: Pick::Joined,
+                    ..Reading::of(Part::OwnText)
+                };
+                if ways.is_empty()
+                    && joined
+                        .pieces(element)
+                        .iter()
+                        .any(|piece| fold(piece) == key)
+                {
                     ways.push((way(joined, false), element));
                 }
                 // A line that starts with its label is found wherever it stands among the others.
@@ -72,7 +109,8 @@ pub(super) fn of<'t>(hit: &Hit<'t>, key: &str, is_list: bool, is_above: bool) ->
                 if !is_all && (ways.is_empty() || (is_labelled && levels == 1)) {
                     let holds = |piece: &str| !find(piece, key).is_empty() && fold(piece) != key;
                     let has_parts = element.children().next().is_some();
-                    let parts = readings(element, true, holds).filter(|reading| has_parts && reading.part != Part::AllText);
+                    let parts = readings(element, true, holds)
+                        .filter(|reading| has_parts && reading.part != Part::AllText);
                     let trimmed = std::iter::once(Reading::default()).chain(parts);
                     ways.extend(trimmed.map(|reading| (way(reading, true), element)));
                 }
@@ -83,10 +121,21 @@ pub(super) fn of<'t>(hit: &Hit<'t>, key: &str, is_list: bool, is_above: bool) ->
 }
 
 /// The readings by lines or text nodes that give a piece which passes, or among others if `takes_each`.
-fn readings(element: Element<'_>, takes_each: bool, passes: impl Fn(&str) -> bool) -> impl Iterator<Item = Reading> {
-    let lines = Reading { by_lines: true, ..Reading::default() };
+fn readings(
+    element: Element<'_>,
+    takes_each: bool,
+    passes: impl Fn(&str) -> bool,
+) -> impl Iterator<Item = Reading> {
+    let lines = Reading {
+        by_lines: true,
+        ..Reading::default()
+    };
     let mut found = Vec::new();
-    for reading in [Reading::of(Part::OwnText), lines, Reading::of(Part::AllText)] {
+    for reading in [
+        Reading::of(Part::OwnText),
+        lines,
+        Reading::of(Part::AllText),
+    ] {
         let pieces = reading.pieces(element);
         let Some(index) = pieces.iter().position(|piece| passes(piece)) else {
             continue;
@@ -94,10 +143,16 @@ fn readings(element: Element<'_>, takes_each: bool, passes: impl Fn(&str) -> boo
         let number = |index: usize| i32::try_from(index).unwrap_or(i32::MAX);
         let picks = [
             (takes_each || (index == 0 && !reading.by_lines)).then_some(Pick::Each),
-            (index < MAX_PIECE && (index > 0 || reading.by_lines || (takes_each && pieces.len() > 1))).then(|| Pick::Nth(number(index + 1))),
-            (index > 0 && pieces.len() - index <= 2).then(|| Pick::Nth(-number(pieces.len() - index))),
+            (index < MAX_PIECE
+                && (index > 0 || reading.by_lines || (takes_each && pieces.len() > 1)))
+                .then(|| Pick::Nth(number(index + 1))),
+            (index > 0 && pieces.len() - index <= 2)
+                .then(|| Pick::Nth(-number(pieces.len() - index))),
         ];
-        found.extend(picks.into_iter().flatten().map(|pick| Reading { pick, ..reading.clone() }));
+        found.extend(picks.into_iter().flatten().map(|pick| Reading {
+            pick,
+            ..reading.clone()
+        }));
     }
     found.into_iter()
 }

@@ -38,7 +38,9 @@ struct Written<'a> {
 
 fn month(word: &str) -> Option<u32> {
     let word = fold(word);
-    let mut months = (1..).zip(MONTHS).filter(|(_, names)| word.len() >= 3 && names.split(' ').any(|name| name.starts_with(&word)));
+    let mut months = (1..).zip(MONTHS).filter(|(_, names)| {
+        word.len() >= 3 && names.split(' ').any(|name| name.starts_with(&word))
+    });
     let (number, _) = months.next()?;
     months.next().is_none().then_some(number)
 }
@@ -47,12 +49,17 @@ fn month(word: &str) -> Option<u32> {
 fn split_time(text: &str) -> Option<(&str, String, &str)> {
     let is_digit = |c: char| c.is_ascii_digit();
     let mut colons = text.match_indices(':').map(|(colon, _)| colon);
-    let Some(colon) = colons.find(|&colon| text[..colon].ends_with(is_digit) && text[colon + 1..].starts_with(is_digit)) else {
+    let Some(colon) = colons.find(|&colon| {
+        text[..colon].ends_with(is_digit) && text[colon + 1..].starts_with(is_digit)
+    }) else {
         return Some((text, String::new(), ""));
     };
     let before = text[..colon].trim_end_matches(is_digit);
     let after = text[colon..].trim_start_matches(|c: char| is_digit(c) || ":.+-Z".contains(c));
-    let mut hour: u32 = text[before.len()..colon].parse().ok().filter(|hour| *hour < 24)?;
+    let mut hour: u32 = text[before.len()..colon]
+        .parse()
+        .ok()
+        .filter(|hour| *hour < 24)?;
     let half = fold(after).replace('.', "");
     if half.starts_with("am") || half.starts_with("pm") {
         hour = hour % 12 + if half.starts_with("pm") { 12 } else { 0 };
@@ -65,23 +72,32 @@ impl<'a> Written<'a> {
     fn read(text: &'a str) -> Option<Self> {
         let (before, time, after) = split_time(text)?;
         let words = |is_part: fn(char) -> bool| {
-            [before, after].into_iter().flat_map(move |text| text.split(move |c| !is_part(c))).filter(|word| !word.is_empty())
+            [before, after]
+                .into_iter()
+                .flat_map(move |text| text.split(move |c| !is_part(c)))
+                .filter(|word| !word.is_empty())
         };
         // A day of the week comes first, and may look like a month: "mar." is also Tuesday.
         let month = words(char::is_alphabetic).filter_map(month).last();
-        Some(Self { numbers: words(|c| c.is_ascii_digit()).collect(), month, time })
+        Some(Self {
+            numbers: words(|c| c.is_ascii_digit()).collect(),
+            month,
+            time,
+        })
     }
 
     fn in_order(&self, order: Order) -> Option<String> {
         let number = |digits: &str| digits.parse::<u32>().ok().filter(|_| digits.len() <= 2);
         let (year, month, day) = match (&self.numbers[..], self.month, order) {
-            (&[year], Some(month), _) if year.len() == 4 => return Some(format!("{year}-{month:02}")),
+            (&[year], Some(month), _) if year.len() == 4 => {
+                return Some(format!("{year}-{month:02}"));
+            }
             (&[year, day], Some(month), _) if year.len() == 4 => (year, month, day),
             (&[day, year], Some(month), _) => (year, month, day),
             (&[year, month, day], ..) if year.len() == 4 => (year, number(month)?, day),
-            (&[year, month, day], _, Order::YearFirst) | (&[day, month, year], _, Order::DayFirst) | (&[month, day, year], _, Order::MonthFirst) => {
-                (year, number(month)?, day)
-            }
+            (&[year, month, day], _, Order::YearFirst)
+            | (&[day, month, year], _, Order::DayFirst)
+            | (&[month, day, year], _, Order::MonthFirst) => (year, number(month)?, day),
             _ => return None,
         };
         // Two digits are read as POSIX reads them: 69 is 1969, and 68 is 2068.

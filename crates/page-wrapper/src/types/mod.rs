@@ -75,14 +75,18 @@ impl Type {
 }
 
 fn only<T: PartialEq>(mut votes: impl Iterator<Item = T>) -> Option<T> {
-    votes.next().filter(|first| votes.all(|vote| vote == *first))
+    votes
+        .next()
+        .filter(|first| votes.all(|vote| vote == *first))
 }
 
 impl FromStr for Type {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = NAMES.iter().find(|(own, _)| own.eq_ignore_ascii_case(name.trim()));
+        let known = NAMES
+            .iter()
+            .find(|(own, _)| own.eq_ignore_ascii_case(name.trim()));
         known.map(|&(_, kind)| Self(kind)).ok_or_else(|| {
             let names = NAMES.map(|(name, _)| name).join(", ");
             Error::Format(format!("`{name}` is no type; the types are {names}"))
@@ -92,7 +96,10 @@ impl FromStr for Type {
 
 impl Conversion for Type {
     fn name(&self) -> &str {
-        NAMES.iter().find(|(_, kind)| *kind == self.0).map_or("", |(name, _)| name)
+        NAMES
+            .iter()
+            .find(|(_, kind)| *kind == self.0)
+            .map_or("", |(name, _)| name)
     }
 
     fn convert(&self, text: &str) -> Option<Value> {
@@ -117,7 +124,11 @@ impl Field {
     /// Gives the field a built-in type. For `url`, that also resolves its links.
     #[must_use]
     pub fn typed(self, kind: Type) -> Self {
-        let field = if kind.0 == Kind::Url { self.resolved() } else { self };
+        let field = if kind.0 == Kind::Url {
+            self.resolved()
+        } else {
+            self
+        };
         field.convert(kind)
     }
 }
@@ -127,7 +138,10 @@ mod tests {
     use super::*;
 
     fn convert(name: &str, text: &str) -> Option<String> {
-        name.parse::<Type>().unwrap().convert(text).map(|value| value.to_string())
+        name.parse::<Type>()
+            .unwrap()
+            .convert(text)
+            .map(|value| value.to_string())
     }
 
     #[test]
@@ -161,7 +175,11 @@ mod tests {
             ("date", "mar. 1er août 2023", Some("2023-08-01")),
             ("date", "4 de diciembre de 2023", Some("2023-12-04")),
             ("date", "2023年1月4日", Some("2023-01-04")),
-            ("date", "2023-01-04T12:30:00+01:00", Some("2023-01-04T12:30:00+01:00")),
+            (
+                "date",
+                "2023-01-04T12:30:00+01:00",
+                Some("2023-01-04T12:30:00+01:00"),
+            ),
             ("date", "4 May 2023, 7:05 pm", Some("2023-05-04T19:05")),
             ("date", "May 2023", Some("2023-05")),
             ("date", "6/30/23", Some("2023-06-30")),
@@ -177,7 +195,13 @@ mod tests {
 
     #[test]
     fn other_values_settle_a_doubt_only_if_they_agree() {
-        let settled = |name: &str, values: &[&str]| name.parse::<Type>().unwrap().settled_by(values.iter().copied()).name().to_owned();
+        let settled = |name: &str, values: &[&str]| {
+            name.parse::<Type>()
+                .unwrap()
+                .settled_by(values.iter().copied())
+                .name()
+                .to_owned()
+        };
         assert_eq!(settled("number", &["1.234", "12,5"]), "number:comma");
         assert_eq!(settled("date", &["03/04/2023", "12/25/2023"]), "date:mdy");
         assert_eq!(settled("date", &["25/12/2023", "12/25/2023"]), "date");
@@ -187,7 +211,14 @@ mod tests {
     #[test]
     fn a_currency_gets_its_code_where_the_sign_has_only_one() {
         let price: Type = "price".parse().unwrap();
-        for (text, code) in [("£4", "GBP"), ("4,00 €", "EUR"), ("US$4", "USD"), ("$4", "$"), ("NOW 4 CHF", "CHF"), ("4 kr.", "kr")] {
+        for (text, code) in [
+            ("£4", "GBP"),
+            ("4,00 €", "EUR"),
+            ("US$4", "USD"),
+            ("$4", "$"),
+            ("NOW 4 CHF", "CHF"),
+            ("4 kr.", "kr"),
+        ] {
             assert_eq!(price.unit(text).as_deref(), Some(code));
         }
         assert_eq!(price.unit("4 each"), None);

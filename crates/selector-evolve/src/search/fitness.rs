@@ -96,7 +96,10 @@ impl Fitness for Regularity<'_, '_> {
         let is_matched = |element: &&Element<'_>| matches.contains(**element);
         let missed = (marks.wanted.iter()).filter(|group| !group.iter().any(|el| is_matched(&el)));
         let mistakes = missed.count() + marks.refused.iter().filter(is_matched).count();
-        let like = matches.iter().filter(|found| self.is_like[found.id()]).count();
+        let like = matches
+            .iter()
+            .filter(|found| self.is_like[found.id()])
+            .count();
         let irregular = if marks.is_one_per_root {
             let off = |root| matches.count_in(root).abs_diff(1);
             marks.tree.roots().map(off).sum()

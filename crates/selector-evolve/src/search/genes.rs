@@ -24,13 +24,21 @@ pub(super) enum Trait {
 }
 
 /// The traits of the element `level` steps above `marked`, each with its cost.
-pub(super) fn traits(marks: &Marks<'_>, marked: Element<'_>, element: Element<'_>, level: usize) -> Vec<(Trait, f64)> {
+pub(super) fn traits(
+    marks: &Marks<'_>,
+    marked: Element<'_>,
+    element: Element<'_>,
+    level: usize,
+) -> Vec<(Trait, f64)> {
     let mut offer = Offer {
         marks,
         traits: vec![(Trait::Tag, 0.05)],
     };
     // Not every parser inserts a `tbody`.
-    if element.parent().is_some_and(|parent| parent.name() != "tbody") {
+    if element
+        .parent()
+        .is_some_and(|parent| parent.name() != "tbody")
+    {
         offer.traits.push((Trait::Child, 0.1));
     }
     offer.names(element);
@@ -87,14 +95,19 @@ impl Offer<'_, '_> {
     fn names(&mut self, element: Element<'_>) {
         for class in element.classes().take(MAX_CLASSES) {
             if !self.is_data(class) {
-                self.test(Test::Class(class.into()), self.hinted(class, names::cost(class)));
+                self.test(
+                    Test::Class(class.into()),
+                    self.hinted(class, names::cost(class)),
+                );
             }
             if let Some(stem) = names::stem(class).filter(|_| names::is_generated(class)) {
                 self.compare("class", Operator::Substring, stem, 0.7);
             }
         }
         for (name, value) in element.attributes().take(MAX_ATTRIBUTES) {
-            let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+            let is_plain = name
+                .bytes()
+                .all(|byte| byte.is_ascii_lowercase() || byte == b'-');
             if is_plain && name != "class" && !name.starts_with("on") {
                 self.attribute(name, value);
             }
@@ -105,7 +118,10 @@ impl Offer<'_, '_> {
         let cost: f64 = match name {
             "id" => {
                 if !value.is_empty() && !self.is_data(value) {
-                    self.test(Test::Id(value.into()), self.hinted(value, names::cost(value)));
+                    self.test(
+                        Test::Id(value.into()),
+                        self.hinted(value, names::cost(value)),
+                    );
                 }
                 if let Some(stem) = names::stem(value) {
                     self.compare(name, Operator::Substring, stem, 0.6);
@@ -131,17 +147,25 @@ impl Offer<'_, '_> {
     fn address(&mut self, name: &str, address: &str) {
         self.test(Test::Attribute(name.into(), None), 0.6);
         let path = address.split(['?', '#']).next().unwrap_or_default();
-        if let Some(scheme) = ["mailto:", "tel:"].into_iter().find(|start| path.starts_with(start)) {
+        if let Some(scheme) = ["mailto:", "tel:"]
+            .into_iter()
+            .find(|start| path.starts_with(start))
+        {
             return self.compare(name, Operator::Prefix, scheme, 0.3);
         }
         let (folders, file) = path.rsplit_once('/').unwrap_or(("", path));
         let is_word = |folder: &&str| {
-            (1..=24).contains(&folder.len()) && !folder.contains(|c: char| c.is_ascii_digit() || ".:".contains(c))
+            (1..=24).contains(&folder.len())
+                && !folder.contains(|c: char| c.is_ascii_digit() || ".:".contains(c))
         };
         for folder in folders.split('/').filter(is_word).take(3) {
             self.compare(name, Operator::Substring, &format!("{folder}/"), 0.75);
         }
-        if let Some(ending) = file.rfind('.').map(|dot| &file[dot..]).filter(|ending| ending.len() <= 5) {
+        if let Some(ending) = file
+            .rfind('.')
+            .map(|dot| &file[dot..])
+            .filter(|ending| ending.len() <= 5)
+        {
             let operator = match address.ends_with(ending) {
                 true => Operator::Suffix,
                 false => Operator::Substring,
@@ -152,16 +176,32 @@ impl Offer<'_, '_> {
 
     fn positions(&mut self, element: Element<'_>, level: usize) {
         let is_cell = matches!(element.name(), "td" | "th");
-        for (of_type, from_end, extra) in [(false, false, 0.0), (true, false, 0.02), (false, true, 0.2), (true, true, 0.22)] {
+        for (of_type, from_end, extra) in [
+            (false, false, 0.0),
+            (true, false, 0.02),
+            (false, true, 0.2),
+            (true, true, 0.22),
+        ] {
             let counts = |sibling: &Element<'_>| !of_type || sibling.name() == element.name();
             let place = 1 + match from_end {
                 true => element.later().filter(counts).count(),
                 false => element.earlier().filter(counts).count(),
             };
-            let position = |period, offset| Test::Position(Position { period, offset, of_type, from_end });
+            let position = |period, offset| {
+                Test::Position(Position {
+                    period,
+                    offset,
+                    of_type,
+                    from_end,
+                })
+            };
             let place = i32::try_from(place).unwrap_or(i32::MAX);
             // A column stays where it is. Elsewhere, each sibling on the way is one that may go.
-            let cost = if is_cell { 0.35 } else { 0.7 + 0.05 * f64::from(place.min(8)) };
+            let cost = if is_cell {
+                0.35
+            } else {
+                0.7 + 0.05 * f64::from(place.min(8))
+            };
             if !from_end || place <= 3 {
                 self.test(position(0, place), cost + extra);
             }
@@ -182,14 +222,32 @@ impl Offer<'_, '_> {
             _ => (text, false),
         };
         // A label that is broken over lines in the source is known by its first.
-        let text = text.split(|c: char| c.is_whitespace() && c != ' ').next()?.split("  ").next()?.trim();
+        let text = text
+            .split(|c: char| c.is_whitespace() && c != ' ')
+            .next()?
+            .split("  ")
+            .next()?
+            .trim();
         let is_label = text.len() <= MAX_LABEL_BYTES
             && text.contains(char::is_alphabetic)
             && !text.contains(char::is_control)
             && !self.is_data(text);
-        let cost = if has_colon || is_heading(holder) { 0.15 } else { 0.5 };
-        let digits = if text.contains(|c: char| c.is_ascii_digit()) && !has_colon { 0.8 } else { 0.0 };
-        is_label.then(|| (Test::Contains(text.into()), self.hinted(text, cost) + digits))
+        let cost = if has_colon || is_heading(holder) {
+            0.15
+        } else {
+            0.5
+        };
+        let digits = if text.contains(|c: char| c.is_ascii_digit()) && !has_colon {
+            0.8
+        } else {
+            0.0
+        };
+        is_label.then(|| {
+            (
+                Test::Contains(text.into()),
+                self.hinted(text, cost) + digits,
+            )
+        })
     }
 
     fn neighbours(&mut self, element: Element<'_>, level: usize) {
@@ -197,21 +255,38 @@ impl Offer<'_, '_> {
             return;
         };
         let tag = |element: Element<'_>| Test::Tag(element.name().into());
-        let mut anchors = vec![(previous, Combinator::Next, 0.0), (previous, Combinator::Later, 0.3)];
+        let mut anchors = vec![
+            (previous, Combinator::Next, 0.0),
+            (previous, Combinator::Later, 0.3),
+        ];
         let mut earlier = element.earlier().take(MAX_HEADING_DISTANCE).skip(1);
-        anchors.extend(earlier.find(|sibling| is_heading(*sibling)).map(|heading| (heading, Combinator::Later, 0.3)));
+        anchors.extend(
+            earlier
+                .find(|sibling| is_heading(*sibling))
+                .map(|heading| (heading, Combinator::Later, 0.3)),
+        );
         for (anchor, combinator, extra) in anchors {
             let mut after = |tests: Vec<Test>, cost: f64| {
-                self.traits.push((Trait::After(combinator, tests), cost + extra));
+                self.traits
+                    .push((Trait::After(combinator, tests), cost + extra));
             };
             if level < NEAR_LEVELS && anchor.name() != "tbody" {
-                after(vec![tag(anchor)], if is_heading(anchor) { 0.7 } else { 1.0 });
+                after(
+                    vec![tag(anchor)],
+                    if is_heading(anchor) { 0.7 } else { 1.0 },
+                );
                 for class in anchor.classes().take(2) {
                     after(vec![Test::Class(class.into())], 0.5 + names::cost(class));
                 }
             }
-            if let Some((label, cost)) = self.label(anchor.text(), anchor).filter(|_| anchor.name() != "tbody") {
-                self.traits.push((Trait::After(combinator, vec![tag(anchor), label]), 0.2 + cost + extra));
+            if let Some((label, cost)) = self
+                .label(anchor.text(), anchor)
+                .filter(|_| anchor.name() != "tbody")
+            {
+                self.traits.push((
+                    Trait::After(combinator, vec![tag(anchor), label]),
+                    0.2 + cost + extra,
+                ));
             }
         }
     }
@@ -230,12 +305,25 @@ impl Offer<'_, '_> {
 
     fn contents(&mut self, element: Element<'_>) {
         let mut tests = Vec::new();
-        for inner in element.descendants().take(32).filter(|inner| inner.name() != "tbody") {
-            let class = inner.classes().next().map(|class| (Test::Class(class.into()), names::cost(class)));
-            for (test, cost) in class.into_iter().chain([(Test::Tag(inner.name().into()), 0.25)]) {
+        for inner in element
+            .descendants()
+            .take(32)
+            .filter(|inner| inner.name() != "tbody")
+        {
+            let class = inner
+                .classes()
+                .next()
+                .map(|class| (Test::Class(class.into()), names::cost(class)));
+            for (test, cost) in class
+                .into_iter()
+                .chain([(Test::Tag(inner.name().into()), 0.25)])
+            {
                 if tests.len() < 8 && !tests.contains(&test) {
                     tests.push(test.clone());
-                    self.test(Test::Has(vec![vec![Step::new(Combinator::Descendant, [test])]]), 0.7 + cost);
+                    self.test(
+                        Test::Has(vec![vec![Step::new(Combinator::Descendant, [test])]]),
+                        0.7 + cost,
+                    );
                 }
             }
         }
@@ -243,12 +331,26 @@ impl Offer<'_, '_> {
 
     /// The classes that set its siblings, or the refused elements, apart from it.
     fn absent_classes(&mut self, element: Element<'_>) {
-        let refused = self.marks.refused.iter().flat_map(|refused| refused.path().take(2));
-        let siblings = element.parent().into_iter().flat_map(Element::children).take(256);
+        let refused = self
+            .marks
+            .refused
+            .iter()
+            .flat_map(|refused| refused.path().take(2));
+        let siblings = element
+            .parent()
+            .into_iter()
+            .flat_map(Element::children)
+            .take(256);
         let mut classes: Vec<&str> = Vec::new();
-        for other in refused.chain(siblings).filter(|other| other.name() == element.name()) {
+        for other in refused
+            .chain(siblings)
+            .filter(|other| other.name() == element.name())
+        {
             for class in other.classes() {
-                if classes.len() < 6 && !classes.contains(&class) && !element.classes().any(|own| own == class) {
+                if classes.len() < 6
+                    && !classes.contains(&class)
+                    && !element.classes().any(|own| own == class)
+                {
                     classes.push(class);
                 }
             }
@@ -263,7 +365,18 @@ impl Offer<'_, '_> {
 fn is_heading(element: Element<'_>) -> bool {
     matches!(
         element.name(),
-        "th" | "dt" | "label" | "b" | "strong" | "legend" | "caption" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6"
+        "th" | "dt"
+            | "label"
+            | "b"
+            | "strong"
+            | "legend"
+            | "caption"
+            | "h1"
+            | "h2"
+            | "h3"
+            | "h4"
+            | "h5"
+            | "h6"
     )
 }
 

@@ -68,11 +68,20 @@ impl Space {
         space
     }
 
-    fn anchor<'t>(&mut self, marks: &Marks<'t>, marked: Element<'t>, evaluator: &mut Evaluator<'t>) -> Anchor {
+    fn anchor<'t>(
+        &mut self,
+        marks: &Marks<'t>,
+        marked: Element<'t>,
+        evaluator: &mut Evaluator<'t>,
+    ) -> Anchor {
         let (mut tags, mut genes) = (Vec::new(), Vec::new());
         for (level, element) in marked.path().take(MAX_LEVELS).enumerate() {
             let is_record = element.parent().is_none() && element.name() != "html";
-            let tag = if is_record { Test::Root } else { Test::Tag(element.name().into()) };
+            let tag = if is_record {
+                Test::Root
+            } else {
+                Test::Tag(element.name().into())
+            };
             tags.push(self.number(tag, evaluator));
             if element.name() == "tbody" && level > 0 {
                 continue;
@@ -152,7 +161,8 @@ impl Space {
     /// A name says what an element is. Other tests read badly, or do not parse, without the tag.
     fn needs_tag(&self, tests: &[usize]) -> bool {
         let tests = || tests.iter().map(|&test| &self.tests[test]);
-        !tests().any(is_name) || tests().any(|test| matches!(test, Test::Position(place) if place.of_type))
+        !tests().any(is_name)
+            || tests().any(|test| matches!(test, Test::Position(place) if place.of_type))
     }
 
     pub(super) fn select(&self, genome: &Genome, tree: &Tree) -> FixedBitSet {
@@ -173,19 +183,41 @@ impl Space {
     pub(super) fn selector(&self, genome: &Genome) -> Selector {
         let mut chain = Vec::new();
         self.decode(genome, |combinator, tests| {
-            chain.push(Step::new(combinator, tests.iter().map(|&test| self.tests[test].clone())));
+            chain.push(Step::new(
+                combinator,
+                tests.iter().map(|&test| self.tests[test].clone()),
+            ));
         });
         Selector::of(chain)
     }
 
     pub(super) fn cost(&self, genome: &Genome) -> f64 {
-        let genes = genome.genes.iter().map(|&index| &self.anchors[genome.anchor].genes[index]);
-        let siblings = genes.clone().filter(|gene| matches!(gene.kind, Kind::After(..))).count();
+        let genes = genome
+            .genes
+            .iter()
+            .map(|&index| &self.anchors[genome.anchor].genes[index]);
+        let siblings = genes
+            .clone()
+            .filter(|gene| matches!(gene.kind, Kind::After(..)))
+            .count();
         let (mut steps, mut is_vague) = (0, true);
         self.decode(genome, |_, tests| {
             steps += 1;
             is_vague &= tests.iter().all(|&test| match &self.tests[test] {
-                Test::Tag(name) => matches!(&**name, "div" | "span" | "p" | "b" | "i" | "font" | "li" | "td" | "tr" | "ul" | "strong"),
+                Test::Tag(name) => matches!(
+                    &**name,
+                    "div"
+                        | "span"
+                        | "p"
+                        | "b"
+                        | "i"
+                        | "font"
+                        | "li"
+                        | "td"
+                        | "tr"
+                        | "ul"
+                        | "strong"
+                ),
                 _ => false,
             });
         });
@@ -213,7 +245,8 @@ fn is_accident(tree: &Tree, set: &FixedBitSet) -> bool {
 fn choose_anchors<'t>(marks: &Marks<'t>) -> Vec<Element<'t>> {
     let setting = |element: Element<'t>| -> Vec<(&str, Option<&str>)> {
         let path = element.path().take(MAX_LEVELS);
-        path.map(|each| (each.name(), each.classes().next())).collect()
+        path.map(|each| (each.name(), each.classes().next()))
+            .collect()
     };
     let mut groups: HashMap<_, HashSet<usize>> = HashMap::default();
     let mut ranked = Vec::new();
@@ -229,7 +262,15 @@ fn choose_anchors<'t>(marks: &Marks<'t>) -> Vec<Element<'t>> {
         }
     }
     ranked.sort_by_cached_key(|&(is_second, rank, element)| {
-        (is_second, std::cmp::Reverse(groups[&setting(element)].len()), rank)
+        (
+            is_second,
+            std::cmp::Reverse(groups[&setting(element)].len()),
+            rank,
+        )
     });
-    ranked.into_iter().take(MAX_ANCHORS).map(|(.., element)| element).collect()
+    ranked
+        .into_iter()
+        .take(MAX_ANCHORS)
+        .map(|(.., element)| element)
+        .collect()
 }

@@ -139,16 +139,31 @@ impl<'a> Learner<'a> {
     /// # Errors
     ///
     /// As for [`learn`](Self::learn).
-    pub fn learn_with(&mut self, marks: &Marks<'_>, fitness: &(impl Fitness + ?Sized)) -> Result<Outcome, Error> {
+    pub fn learn_with(
+        &mut self,
+        marks: &Marks<'_>,
+        fitness: &(impl Fitness + ?Sized),
+    ) -> Result<Outcome, Error> {
         marks.check()?;
         let tree = marks.tree;
         let space = Arc::new(Space::new(marks, &mut Evaluator::new(tree)));
         let score = |genome: &Genome| {
-            let matches = Matches { tree, bits: space.select(genome, tree) };
-            let score = fitness.score(&Candidate { space: &space, genome, matches });
+            let matches = Matches {
+                tree,
+                bits: space.select(genome, tree),
+            };
+            let score = fitness.score(&Candidate {
+                space: &space,
+                genome,
+                matches,
+            });
             if score.is_nan() { f64::INFINITY } else { score }
         };
-        let mut paths: Vec<_> = space.paths().into_iter().map(|path| (score(&path), path)).collect();
+        let mut paths: Vec<_> = space
+            .paths()
+            .into_iter()
+            .map(|path| (score(&path), path))
+            .collect();
         paths.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut best = Best {
             evaluations: paths.len() as u64,
@@ -176,7 +191,9 @@ impl<'a> Learner<'a> {
         let island = Island::new(move |rng: &mut Random| first.random(rng))
             .population(POPULATION)
             .seeds(seeds)
-            .crossover(move |a: &mut Genome, b: &mut Genome, rng: &mut Random| second.cross(a, b, rng))
+            .crossover(move |a: &mut Genome, b: &mut Genome, rng: &mut Random| {
+                second.cross(a, b, rng)
+            })
             .crossover_rate(0.3)
             .mutation(move |genome: &mut Genome, rng: &mut Random| third.mutate(genome, rng))
             .replacement(Generational::new(4));
@@ -184,18 +201,26 @@ impl<'a> Learner<'a> {
         let builder = Evolution::builder().island(island).minimize().threads(1);
         let mut evolution = builder.seed(self.seed).cache(4096).build()?;
         let own = Stop::evaluations(self.evaluations - best.evaluations).or(Stop::stall(PATIENCE));
-        let stop = self.stop.clone().into_iter().fold(own, |own, given| given.or(own));
+        let stop = self
+            .stop
+            .clone()
+            .into_iter()
+            .fold(own, |own, given| given.or(own));
         let before = best.evaluations;
-        let outcome = evolution.run_observed(score, &stop, &mut |evolution: &Evolution<Genome>| {
-            best.evaluations = before + evolution.progress().evaluations();
-            if let Some(leader) = evolution.best() {
-                best.offer(leader.genome(), leader.score().value());
-            }
-            if let Some(observer) = &mut self.observer {
-                observer(&best.outcome(space));
-            }
-        })?;
-        let is_given = self.stop.as_ref().is_some_and(|stop| stop.check(outcome.progress()).is_some());
+        let outcome =
+            evolution.run_observed(score, &stop, &mut |evolution: &Evolution<Genome>| {
+                best.evaluations = before + evolution.progress().evaluations();
+                if let Some(leader) = evolution.best() {
+                    best.offer(leader.genome(), leader.score().value());
+                }
+                if let Some(observer) = &mut self.observer {
+                    observer(&best.outcome(space));
+                }
+            })?;
+        let is_given = self
+            .stop
+            .as_ref()
+            .is_some_and(|stop| stop.check(outcome.progress()).is_some());
         Ok(!is_given && outcome.reason() == StopReason::Stall)
     }
 }

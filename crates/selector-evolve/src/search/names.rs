@@ -2,11 +2,64 @@
 
 /// First words of the classes that frameworks use for looks.
 const STYLING: [&str; 58] = [
-    "active", "align", "alt", "bg", "block", "bold", "border", "btn", "center", "clear", "clearfix",
-    "col", "container", "d", "even", "fa", "far", "fas", "first", "flex", "float", "font", "fs",
-    "fw", "gap", "grid", "h", "has", "hidden", "inline", "is", "items", "justify", "last", "left",
-    "m", "mb", "me", "ml", "mr", "ms", "mt", "mx", "my", "odd", "p", "pb", "pl", "pr", "pt", "px",
-    "py", "right", "rounded", "selected", "shadow", "span", "w",
+    "active",
+    "align",
+    "alt",
+    "bg",
+    "block",
+    "bold",
+    "border",
+    "btn",
+    "center",
+    "clear",
+    "clearfix",
+    "col",
+    "container",
+    "d",
+    "even",
+    "fa",
+    "far",
+    "fas",
+    "first",
+    "flex",
+    "float",
+    "font",
+    "fs",
+    "fw",
+    "gap",
+    "grid",
+    "h",
+    "has",
+    "hidden",
+    "inline",
+    "is",
+    "items",
+    "justify",
+    "last",
+    "left",
+    "m",
+    "mb",
+    "me",
+    "ml",
+    "mr",
+    "ms",
+    "mt",
+    "mx",
+    "my",
+    "odd",
+    "p",
+    "pb",
+    "pl",
+    "pr",
+    "pt",
+    "px",
+    "py",
+    "right",
+    "rounded",
+    "selected",
+    "shadow",
+    "span",
+    "w",
 ];
 
 /// What a class or id costs: little for a word, more for styling, most if a program made it up.
@@ -28,7 +81,9 @@ pub(super) fn cost(name: &str) -> f64 {
 
 /// Whether a name holds a serial number or a hash, and so changes with the item or the site's build.
 pub(super) fn is_generated(name: &str) -> bool {
-    let is_hashed_family = ["css-", "sc-", "jsx-"].iter().any(|start| name.starts_with(start));
+    let is_hashed_family = ["css-", "sc-", "jsx-"]
+        .iter()
+        .any(|start| name.starts_with(start));
     is_hashed_family || name.split(['-', '_']).any(is_hash)
 }
 
@@ -53,7 +108,8 @@ pub(super) fn stem(name: &str) -> Option<&str> {
             best = &name[start..end];
         }
     }
-    Some(best.trim_matches(['-', '_', '$'])).filter(|stem| stem.len() >= 4 && stem.len() < name.len())
+    Some(best.trim_matches(['-', '_', '$']))
+        .filter(|stem| stem.len() >= 4 && stem.len() < name.len())
 }
 
 #[cfg(test)]

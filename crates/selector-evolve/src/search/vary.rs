@@ -19,17 +19,32 @@ impl Space {
     pub(super) fn paths(&self) -> Vec<Genome> {
         let mut paths = Vec::new();
         for (anchor, each) in self.anchors.iter().enumerate() {
-            for (names, positions) in [(false, 0), (true, 0), (false, 1), (true, 2), (false, 3), (false, usize::MAX)] {
+            for (names, positions) in [
+                (false, 0),
+                (true, 0),
+                (false, 1),
+                (true, 2),
+                (false, 3),
+                (false, usize::MAX),
+            ] {
                 let is_taken = |gene: &Gene| match gene.kind {
                     Kind::Tag | Kind::Child => true,
                     Kind::Test(test) => match &self.tests[test] {
-                        Test::Position(place) => gene.level < positions && place.period == 0 && place.of_type && !place.from_end,
+                        Test::Position(place) => {
+                            gene.level < positions
+                                && place.period == 0
+                                && place.of_type
+                                && !place.from_end
+                        }
                         other => names && gene.cost < 0.8 && is_name(other),
                     },
                     Kind::After(..) => false,
                 };
                 let genes = (0..each.genes.len()).filter(|&index| is_taken(&each.genes[index]));
-                paths.push(Genome { anchor, genes: genes.collect() });
+                paths.push(Genome {
+                    anchor,
+                    genes: genes.collect(),
+                });
             }
         }
         paths
@@ -62,7 +77,9 @@ impl Space {
             (0..=2, Some(_)) => {
                 // A long path has much to lose.
                 let share = if genome.genes.len() > 6 { 0.5 } else { 0.0 };
-                genome.genes.retain(|&gene| Some(gene) != chosen && !rng.random_bool(share));
+                genome
+                    .genes
+                    .retain(|&gene| Some(gene) != chosen && !rng.random_bool(share));
             }
             (3..=5, Some(old)) => {
                 genome.genes.retain(|&gene| gene != old);
@@ -86,7 +103,9 @@ impl Space {
         for (child, gift) in [a, b].into_iter().zip(gifts) {
             let is_outer = |gene: &usize| self.anchors[gift.anchor].genes[*gene].level >= level;
             child.genes.retain(|gene| !is_outer(gene));
-            child.genes.splice(..0, gift.genes.iter().copied().filter(is_outer));
+            child
+                .genes
+                .splice(..0, gift.genes.iter().copied().filter(is_outer));
         }
     }
 
@@ -95,10 +114,19 @@ impl Space {
         if genome.anchor == anchor {
             return genome.clone();
         }
-        let mut moved = Genome { anchor, genes: Vec::new() };
-        for own in genome.genes.iter().map(|&gene| &self.anchors[genome.anchor].genes[gene]) {
+        let mut moved = Genome {
+            anchor,
+            genes: Vec::new(),
+        };
+        for own in genome
+            .genes
+            .iter()
+            .map(|&gene| &self.anchors[genome.anchor].genes[gene])
+        {
             let theirs = self.anchors[anchor].genes.iter().enumerate();
-            let twin = theirs.filter(|(_, gene)| gene.kind == own.kind).min_by_key(|(_, gene)| gene.level.abs_diff(own.level));
+            let twin = theirs
+                .filter(|(_, gene)| gene.kind == own.kind)
+                .min_by_key(|(_, gene)| gene.level.abs_diff(own.level));
             twin.into_iter().for_each(|(gene, _)| moved.insert(gene));
         }
         moved

@@ -53,7 +53,8 @@ fn branch(input: &mut Parser<'_>) -> Parsed<(Chain, Part)> {
         chain.insert(0, Step::new(Combinator::Descendant, [Test::Root]));
     }
     // As in Scrapy, `p ::text` and `p *::text` both take the text of `p` itself too.
-    let is_bare = |step: &mut Step| step.combinator == Combinator::Descendant && step.tests.is_empty();
+    let is_bare =
+        |step: &mut Step| step.combinator == Combinator::Descendant && step.tests.is_empty();
     if part == Part::OwnText && chain.pop_if(is_bare).is_some() {
         part = Part::AllText;
     }
@@ -77,7 +78,10 @@ fn steps(input: &mut Parser<'_>) -> Parsed<(Chain, Part)> {
         }
         input.skip_whitespace();
         let (tests, part) = compound(input)?;
-        chain.push(Step::new(combinator.unwrap_or(Combinator::Descendant), tests));
+        chain.push(Step::new(
+            combinator.unwrap_or(Combinator::Descendant),
+            tests,
+        ));
         if input.is_exhausted() {
             return Ok((chain, part));
         }
@@ -131,7 +135,9 @@ fn part(input: &mut Parser<'_>) -> Parsed<Part> {
         Token::Ident(name) if name.eq_ignore_ascii_case("text") => Ok(Part::OwnText),
         Token::Function(name) if name.eq_ignore_ascii_case("attr") => {
             input.parse_nested_block(|input| {
-                Ok(Part::Attribute(input.expect_ident_or_string()?.to_ascii_lowercase()))
+                Ok(Part::Attribute(
+                    input.expect_ident_or_string()?.to_ascii_lowercase(),
+                ))
             })
         }
         _ => refuse("only `text` or `attr(name)` can follow `::`"),
@@ -150,7 +156,10 @@ fn attribute(input: &mut Parser<'_>) -> Parsed<Test> {
         Ok(Token::SubstringMatch) => Operator::Substring,
         Ok(other) => return unexpected(other),
     };
-    let Ok(mut value) = input.expect_ident_or_string().map(|value| value.to_string()) else {
+    let Ok(mut value) = input
+        .expect_ident_or_string()
+        .map(|value| value.to_string())
+    else {
         return refuse(format!("put the value of `{name}` in quotes"));
     };
     let ignores_case = (input.try_parse(|input| input.expect_ident_matching("i"))).is_ok();

@@ -88,7 +88,10 @@ pub(crate) struct Position {
 
 impl Position {
     pub(crate) fn accepts(self, place: usize) -> bool {
-        let (period, beyond) = (i64::from(self.period), place as i64 - i64::from(self.offset));
+        let (period, beyond) = (
+            i64::from(self.period),
+            place as i64 - i64::from(self.offset),
+        );
         match period {
             0 => beyond == 0,
             _ => beyond % period == 0 && beyond / period >= 0,

@@ -3,7 +3,9 @@
 use super::syntax::{Chain, Combinator, Comparison, Operator, Position, Step, Test};
 
 pub(super) fn selector(branches: &[Chain]) -> String {
-    let paths = branches.iter().map(|chain| forward(chain, "descendant-or-self::*"));
+    let paths = branches
+        .iter()
+        .map(|chain| forward(chain, "descendant-or-self::*"));
     paths.collect::<Vec<_>>().join(" | ")
 }
 
@@ -19,7 +21,12 @@ fn forward(chain: &[Step], inside: &str) -> String {
         };
         axis.to_owned() + &predicates(step)
     };
-    chain.iter().enumerate().map(step).collect::<Vec<_>>().join("/")
+    chain
+        .iter()
+        .enumerate()
+        .map(step)
+        .collect::<Vec<_>>()
+        .join("/")
 }
 
 /// The path from a chain's last element to its first.
@@ -100,7 +107,11 @@ fn has_word(text: &str, word: &str) -> String {
 }
 
 fn position(position: Position, of_type: &str) -> String {
-    let side = if position.from_end { "following" } else { "preceding" };
+    let side = if position.from_end {
+        "following"
+    } else {
+        "preceding"
+    };
     let among = if position.of_type { of_type } else { "true()" };
     let before = i64::from(position.offset) - 1;
     let beyond = format!("(count({side}-sibling::*[{among}]) - {before})");

@@ -26,7 +26,10 @@ type Handle = <HtmlTreeSink as TreeSink>::Handle;
 pub(super) fn append(tree: &mut Tree, html: &str) {
     let sink = HtmlTreeSink::new(Html::new_document());
     // No script runs, so what `<noscript>` holds is markup, as it is for other scrapers.
-    let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
+    let options = TreeBuilderOpts {
+        scripting_enabled: false,
+        ..Default::default()
+    };
     let bounded = Bounded {
         builder: TreeBuilder::new(sink, options),
         max_nodes: html.len() / 2 + 1024,
