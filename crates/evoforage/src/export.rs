@@ -1,27 +1,30 @@
 //! Reads a crawl's pages and records out of its store.
 
+mod articles;
 mod rows;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use focused_crawler::store::{Detail, sorted_urls};
 use focused_crawler::{Extractor, Record};
 use page_features::WarcWriter;
 use serde::de::DeserializeOwned;
 
+use self::articles::Articles;
 use self::rows::{Cells, Columns, Rows};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
-use crate::{stored, wrappers};
+use crate::{files, stored, wrappers};
 
 options! {
-    /// Prints a crawl's pages or records as JSON lines, CSV or WARC
+    /// Prints a crawl's pages or records as JSON lines, CSV or WARC, or saves them as Markdown
     #[command(after_help = "Examples:\n  \
     evoforage export crawl --records --format csv > people.csv\n  \
-    evoforage export crawl --format labels > labels.csv")]
+    evoforage export crawl --format labels > labels.csv\n  \
+    evoforage export crawl --format markdown --to articles")]
     pub struct Options {
         /// The crawl's folder
         #[arg(value_name = "DIR")]
@@ -47,6 +50,20 @@ options! {
         /// What to print
         #[arg(long, value_enum)]
         format: Format = "jsonl",
+
+        /// Add each page's article, without menus, as `text`
+        #[arg(long)]
+        #[excludes(records)]
+        with_text: bool,
+
+        /// Write that text as Markdown
+        #[arg(long)]
+        #[needs(with_text)]
+        markdown: bool,
+
+        /// The folder for --format markdown
+        #[arg(long, value_name = "FOLDER")]
+        to: Option<PathBuf>,
     }
 }
 
@@ -61,6 +78,8 @@ choices! {
         Warc = "warc",
         /// A url,label sheet of all pages, to fill in for `train --labels`
         Labels = "labels",
+        /// A file for each page's article, in the folder that --to names
+        Markdown = "markdown" | "md",
     }
 }
 
@@ -79,6 +98,11 @@ impl Options {
                 Format::Csv => Sink::Rows(Rows::csv(output, columns, self.records)?),
                 Format::Labels => Sink::Rows(Rows::labels(output)?),
                 Format::Warc => Sink::Warc(WarcWriter::new(output)),
+                Format::Markdown => {
+                    let folder = self.to.as_deref().unwrap_or(Path::new("."));
+                    files::make_folder(folder)?;
+                    Sink::Folder(folder)
+                }
             })
         })
     }
@@ -96,6 +120,8 @@ impl Options {
         let options = Self {
             records: true,
             format: Format::Jsonl,
+            with_text: false,
+            to: None,
             ..self.clone()
         };
         let mut records = Vec::new();
@@ -108,9 +134,22 @@ impl Options {
 
     pub(crate) fn check(&self) -> Result<()> {
         self.check_rules()?;
-        if matches!(self.format, Format::Warc | Format::Labels)
-            && (self.records || self.wrapper.is_some())
-        {
+        let is_table = matches!(self.format, Format::Jsonl | Format::Csv);
+        let is_folder = self.format == Format::Markdown;
+        if is_folder != self.to.is_some() {
+            let key = if is_folder { "format" } else { "to" };
+            return Err(Error::option(
+                key,
+                "--format markdown and --to FOLDER need each other",
+            ));
+        }
+        if self.with_text && !is_table && !is_folder {
+            return Err(Error::option(
+                "format",
+                "--with-text needs --format jsonl or csv",
+            ));
+        }
+        if !is_table && (self.records || self.wrapper.is_some()) {
             return Err(Error::option(
                 "format",
                 "--records and --wrapper need --format jsonl or csv",
@@ -179,7 +218,11 @@ fn export<'a>(
         ));
     }
 
-    let needs_bodies = wrapper.is_some() || options.format == Format::Warc;
+    columns.has_text = options.with_text;
+    let needs_bodies = wrapper.is_some()
+        || options.with_text
+        || matches!(options.format, Format::Warc | Format::Markdown);
+    let mut articles = Articles::default();
     let mut sink = open(columns)?;
     let mut bodiless = 0;
     for url in urls {
@@ -205,25 +248,33 @@ fn export<'a>(
                 .map(|page| Extractor::extract(wrapper, &page))
                 .unwrap_or_default();
         }
-        sink.write(&record)?;
+        sink.write(&record, options, &mut articles)?;
     }
     if bodiless > 0 {
         context.warn(format_args!(
             "left out {bodiless} pages whose bodies the crawl does not hold"
         ));
     }
+    articles.report(options.to.as_deref(), context);
     sink.finish()
 }
 
 enum Sink<'a> {
     Rows(Rows<'a>),
     Warc(WarcWriter<Output<'a>>),
+    Folder(&'a Path),
 }
 
 impl Sink<'_> {
-    fn write(&mut self, record: &Record) -> Result<()> {
+    fn write(&mut self, record: &Record, options: &Options, articles: &mut Articles) -> Result<()> {
         match self {
-            Self::Rows(rows) => rows.write(record),
+            Self::Rows(rows) => {
+                let text = options
+                    .with_text
+                    .then(|| articles.text(record, options.markdown));
+                rows.write(record, text.as_deref())
+            }
+            Self::Folder(folder) => articles.save(record, folder),
             Self::Warc(warc) => {
                 let (visit, url) = (&record.visit, record.url.parse()?);
                 let body = visit.body.as_deref().unwrap_or_default();
@@ -241,6 +292,7 @@ impl Sink<'_> {
     fn finish(self) -> Result<()> {
         match self {
             Self::Rows(rows) => rows.finish(),
+            Self::Folder(_) => Ok(()),
             Self::Warc(warc) => Ok(warc.finish()?.flush()?),
         }
     }

@@ -15,6 +15,7 @@
 //!   are the command's flags and the job file's keys, and its `run` does the work.
 //! - A [`Context`] receives notes, warnings and progress, and cancels the work. Nothing is printed.
 //! - [`table`], [`examples`], [`labels`] and [`pages`] read users' files.
+//! - [`article`] gives a page's article as plain text or Markdown.
 //!
 //! The default feature `cli` builds the command, and derives `clap::Args` for the options. A
 //! program that only calls the library can turn it off with `default-features = false`.
@@ -34,6 +35,7 @@ mod terms;
 mod types;
 
 pub mod agent;
+pub mod article;
 pub mod classify;
 pub mod compose;
 pub mod crawl;

@@ -17,6 +17,7 @@ const SEARCH_COLUMNS: [&str; 2] = ["form", "query"];
 #[derive(Debug, Default)]
 pub struct Columns {
     pub fields: IndexSet<String>,
+    pub has_text: bool,
     has_searches: bool,
 }
 
@@ -34,6 +35,7 @@ impl Columns {
         let search = SEARCH_COLUMNS.iter().filter(|_| self.has_searches);
         let mut names: Vec<String> = own
             .iter()
+            .chain(self.has_text.then_some(&"text"))
             .chain(search)
             .map(|&name| name.to_owned())
             .collect();
@@ -67,6 +69,8 @@ struct PageLine<'a> {
     title: &'a str,
     relevant: bool,
     score: f32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<&'a str>,
     fields: &'a IndexMap<String, Vec<String>>,
     records: &'a [IndexMap<String, String>],
     #[serde(flatten)]
@@ -149,7 +153,7 @@ impl<'a> Rows<'a> {
         Ok(self)
     }
 
-    pub fn write(&mut self, record: &Record) -> Result<()> {
+    pub fn write(&mut self, record: &Record, text: Option<&str>) -> Result<()> {
         let (visit, url) = (&record.visit, Some(record.url.as_str()));
         let score = visit.verdict.map_or(0.0, |verdict| verdict.score);
         match (&mut self.shape, &mut self.writer) {
@@ -182,6 +186,7 @@ impl<'a> Rows<'a> {
                 title: &visit.title,
                 relevant: record.is_relevant(),
                 score,
+                text,
                 fields: &visit.extraction.fields,
                 records: &visit.extraction.records,
                 search: record.provenance.as_ref(),
@@ -207,6 +212,7 @@ impl<'a> Rows<'a> {
                 let cells = own
                     .iter()
                     .map(|cell| Some(cell.as_str()))
+                    .chain(text.map(Some))
                     .chain(self.columns.search(record));
                 writer.row(
                     &self.names,

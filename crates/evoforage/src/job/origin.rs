@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Given, Key, Keys};
 
 /// The keys whose paths a step writes, and which need not exist.
-pub const OUTPUTS: [&str; 2] = ["output", "out"];
+pub const OUTPUTS: [&str; 3] = ["output", "out", "to"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Origin {

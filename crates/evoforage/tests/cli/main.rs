@@ -15,6 +15,7 @@ mod run;
 mod simulate;
 mod site;
 mod support;
+mod text;
 mod train;
 mod tutorial;
 mod workers;
