@@ -1,5 +1,7 @@
 //! Applies a wrapper to texts and pages.
 
+mod structured;
+
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -28,16 +30,23 @@ options! {
     /// they form. Text is streamed, and gives such a line, with its number, for each line with a value.
     #[command(after_help = "Examples:
   evoforage extract wrapper.json server.log
-  evoforage extract wrapper.json saved-pages/ --format csv > people.csv")]
+  evoforage extract wrapper.json saved-pages/ --format csv > people.csv
+  evoforage extract --structured saved-pages/", override_usage = "evoforage extract [OPTIONS] <WRAPPER> <INPUT>...
+       evoforage extract --structured [OPTIONS] <PAGES>...")]
     pub struct Options {
         /// The wrapper's file
-        #[required = true]
-        wrapper: PathBuf,
+        #[required_unless(structured)]
+        wrapper: Option<PathBuf>,
 
         /// Text files, saved pages, folders of pages, WARC files, crawl folders or URLs; - is standard input
         #[arg(value_name = "INPUT")]
-        #[required = true]
+        #[required_unless(structured)]
         inputs: Vec<PathBuf>,
+
+        /// Take no wrapper, and print each page's JSON-LD, microdata and Open Graph data
+        #[arg(long)]
+        #[excludes(records)]
+        structured: bool,
 
         /// Print a line for each record instead
         #[arg(long)]
@@ -110,12 +119,15 @@ impl Options {
     /// If the wrapper or an input cannot be read, or writing fails.
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
         self.check_rules()?;
-        if paths::is_stdin(&self.wrapper) && self.inputs.iter().any(|path| paths::is_stdin(path)) {
+        let Some(wrapper) = self.wrapper.as_deref().filter(|_| !self.structured) else {
+            return structured::print(self, context, out);
+        };
+        if paths::is_stdin(wrapper) && self.inputs.iter().any(|path| paths::is_stdin(path)) {
             return Err(Error::usage(
                 "standard input cannot be both the wrapper and an input",
             ));
         }
-        let wrapper = wrappers::load(&self.wrapper)?;
+        let wrapper = wrappers::load(wrapper)?;
         let kinds = self
             .inputs
             .iter()

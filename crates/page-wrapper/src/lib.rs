@@ -25,6 +25,7 @@
 //! | read and write a wrapper's file, of either version | [`Wrapper::load`], [`Wrapper::save`] |
 //! | get records | [`Wrapper::extract`], [`Wrapper::records`] |
 //! | get numbers, prices, dates and URLs | [`Type`] |
+//! | read JSON-LD, microdata and Open Graph data, with no wrapper | [`structured::Structured`] |
 //! | find or convert values in a way of your own | [`Locator`], [`Conversion`] |
 //! | take the wrapper to Python or a browser | [`Wrapper::to_code`] |
 
@@ -48,6 +49,7 @@ mod record;
 mod review;
 mod shape;
 mod stored;
+pub mod structured;
 mod template;
 mod typed;
 mod types;

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod simulate;
 mod site;
+mod structured;
 mod support;
 mod text;
 mod train;
