@@ -21,7 +21,6 @@ fn main() -> Result<(), Error> {
     let mut evolution = Evolution::builder()
         .island(island)
         .minimize()
-        .pareto_archive(100)
         .seed(1)
         .build()?;
     evolution.run(&objectives, &Stop::evaluations(25_000))?;

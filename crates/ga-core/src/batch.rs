@@ -2,29 +2,23 @@ use std::fmt;
 use std::ops::Range;
 
 use crate::Random;
-use crate::deme::{Deme, Place};
-
-/// A genome that waits for its score.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pending {
-    pub island: usize,
-    pub place: Place,
-}
+use crate::island_state::IslandState;
+use crate::slot::Pending;
 
 /// Genomes that need a score, from [`Evolution::ask`](crate::Evolution::ask) or for
 /// [`Fitness::evaluate_batch`](crate::Fitness::evaluate_batch).
 pub struct Batch<'a, G> {
-    demes: &'a [Deme<G>],
+    states: &'a [IslandState<G>],
     pending: &'a [Pending],
 }
 
 impl<'a, G> Batch<'a, G> {
-    pub(crate) fn new(demes: &'a [Deme<G>], pending: &'a [Pending]) -> Self {
-        Self { demes, pending }
+    pub(crate) fn new(states: &'a [IslandState<G>], pending: &'a [Pending]) -> Self {
+        Self { states, pending }
     }
 
     pub(crate) fn slice(self, range: Range<usize>) -> Self {
-        Self::new(self.demes, &self.pending[range])
+        Self::new(self.states, &self.pending[range])
     }
 
     /// The number of genomes.
@@ -40,23 +34,23 @@ impl<'a, G> Batch<'a, G> {
     /// The genome at `index`.
     pub fn get(&self, index: usize) -> Option<&'a G> {
         let entry = self.pending.get(index)?;
-        Some(self.demes[entry.island].genome(entry.place))
+        Some(self.states[entry.island].genome(entry.place))
     }
 
     /// The genomes, in the order in which their scores are expected.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a G> + use<'a, G> {
-        let demes = self.demes;
+        let states = self.states;
         self.pending
             .iter()
-            .map(move |entry| demes[entry.island].genome(entry.place))
+            .map(move |entry| states[entry.island].genome(entry.place))
     }
 
     /// A seeded generator for each genome, for a noisy fitness.
     pub fn rngs(&self) -> impl ExactSizeIterator<Item = Random> + use<'a, G> {
-        let demes = self.demes;
+        let states = self.states;
         self.pending
             .iter()
-            .map(move |entry| demes[entry.island].scoring_rng(entry.place))
+            .map(move |entry| states[entry.island].scoring_rng(entry.place))
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{Crossover, Error, Mutation, Population, Random};
+use crate::{Error, Population, Random};
 
 /// Turns selected parents into children, for schemes that are not "cross two, then mutate each":
 /// three parents, a mutation that looks at the population, differential evolution.
@@ -13,6 +13,18 @@ pub trait Breeding<G>: Send + Sync {
     /// Changes `brood`, which holds copies of the parents in the order of their selection.
     fn breed(&self, brood: &mut [G], population: &Population<'_, G>, rng: &mut Random);
 
+    /// As [`breed`](Self::breed), for a scheme that treats children differently: `place` is the
+    /// number of the brood's first child in its generation. This is what an evolution calls.
+    fn breed_at(
+        &self,
+        _place: usize,
+        brood: &mut [G],
+        population: &Population<'_, G>,
+        rng: &mut Random,
+    ) {
+        self.breed(brood, population, rng);
+    }
+
     /// Checks the settings, once, when the evolution is built.
     ///
     /// # Errors
@@ -20,31 +32,5 @@ pub trait Breeding<G>: Send + Sync {
     /// An [`Error::setting`] that names the field.
     fn validate(&self) -> Result<(), Error> {
         Ok(())
-    }
-}
-
-/// The usual scheme.
-pub(crate) struct CrossThenMutate<G> {
-    pub crossover: Option<Box<dyn Crossover<G>>>,
-    pub crossover_rate: f64,
-    pub mutation: Option<Box<dyn Mutation<G>>>,
-    pub mutation_rate: f64,
-}
-
-impl<G> Breeding<G> for CrossThenMutate<G> {
-    #[inline]
-    fn breed(&self, brood: &mut [G], _: &Population<'_, G>, rng: &mut Random) {
-        if let (Some(crossover), [first, second]) = (&self.crossover, &mut *brood)
-            && rng.chance(self.crossover_rate)
-        {
-            crossover.cross(first, second, rng);
-        }
-        if let Some(mutation) = &self.mutation {
-            for child in brood {
-                if rng.chance(self.mutation_rate) {
-                    mutation.mutate(child, rng);
-                }
-            }
-        }
     }
 }

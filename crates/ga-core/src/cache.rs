@@ -60,6 +60,10 @@ impl<G: Genome> Cache<G> {
         self.entries.push_back((hash, entry));
     }
 
+    pub fn clear(&mut self) {
+        *self = Self::new(self.capacity, self.hash);
+    }
+
     /// Oldest first.
     pub fn entries(&self) -> impl Iterator<Item = &Individual<G>> {
         self.entries.iter().map(|(_, entry)| entry)

@@ -82,3 +82,27 @@ pub(crate) fn require_non_negative(field: &str, value: f64) -> Result<(), Error>
     let problem = format!("must be finite and not negative, but is {value}");
     require(value.is_finite() && value >= 0.0, field, &problem)
 }
+
+/// Holds an operator to choosing `count` indices below `len`.
+pub(crate) fn check_choice(
+    operator: &str,
+    chosen: &[usize],
+    count: usize,
+    len: usize,
+) -> Result<(), Error> {
+    if chosen.len() != count {
+        let got = chosen.len();
+        return Err(Error::Contract(format!(
+            "the {operator} chose {got} individuals, but was asked for {count}"
+        )));
+    }
+    // The top bit stays set while every index is below `len`. Unlike `max`, this becomes vector code.
+    let below = |all: usize, &index: &usize| all & index.wrapping_sub(len) & !index;
+    if chosen.iter().fold(usize::MAX, below).leading_zeros() == 0 {
+        return Ok(());
+    }
+    let index = chosen.iter().max().unwrap_or(&len);
+    Err(Error::Contract(format!(
+        "the {operator} chose index {index} among {len} individuals"
+    )))
+}

@@ -5,8 +5,8 @@ use crate::{Batch, Random, Score};
 
 /// Scores genomes.
 ///
-/// A closure from `&G` to a number, a [`Score`], an array of objectives or a `Result` of these is
-/// a fitness. Implement the trait for scratch space, random numbers or whole batches.
+/// A closure from `&G` to a number, a [`Score`], an array or `Vec` of objectives, or a `Result`
+/// of these is a fitness. Implement the trait for scratch space, random numbers or whole batches.
 ///
 /// ```
 /// use ga_core::{Fitness, Random, Score};

@@ -1,9 +1,7 @@
-//! Genetic algorithms for any genome, where one seed gives one run at any thread count.
+//! Evolutionary search for any genome, where one seed gives one run at any thread count.
 //!
-//! Choose a genetic algorithm when you can score a candidate but cannot differentiate the score:
-//! subsets, orders, trees, rugged functions, several objectives at once. For a smooth function of
-//! real numbers, a gradient method (`argmin`) or CMA-ES needs far fewer evaluations, and a linear
-//! or integer programme is better given to a solver that can prove its answer.
+//! Choose it when you can score a candidate but cannot differentiate the score: subsets, orders,
+//! trees, rugged functions, several objectives at once.
 //!
 //! ```
 //! use ga_core::genome::{BitStrings, Bits};
@@ -20,6 +18,29 @@
 //! # Ok::<(), ga_core::Error>(())
 //! ```
 //!
+//! # Which method
+//!
+//! | your problem | take |
+//! |---|---|
+//! | choices, subsets | [`Bits`](genome::Bits) and the default genetic algorithm, as above |
+//! | real numbers, one objective | [`Island::differential_evolution`] |
+//! | an order or a route | a [`Permutation`](genome::Permutation), and a [local search](Island::local_search) such as [`TwoOpt`](mutation::TwoOpt) |
+//! | a formula or a program | a [`Tree`](genome::Tree) |
+//! | two objectives | [`Island::nsga2`] |
+//! | three objectives or more | [`Island::nsga3`] |
+//! | the best solution of every kind | [`Island::map_elites`] |
+//! | a score that varies by chance | any of these, with [`EvolutionBuilder::reevaluate`] |
+//! | a fitness that changes during the run | any of these, with [`Evolution::rescore`] |
+//!
+//! Another crate will need fewer evaluations for these:
+//!
+//! | your problem | take |
+//! |---|---|
+//! | a smooth function whose gradient you have | `argmin` |
+//! | real numbers that are badly scaled or interact strongly, and a costly fitness | `cmaes` |
+//! | only a few hundred evaluations | a surrogate model, as in `egobox` |
+//! | a linear or integer programme | a solver that can prove its answer, through `good_lp` |
+//!
 //! # The parts
 //!
 //! | to | use |
@@ -28,13 +49,13 @@
 //! | score them | a closure or a [`Fitness`]; a [`Score`] can carry a constraint, objectives or cases |
 //! | vary them | [`selection`], [`crossover`], [`mutation`] and [`replacement`], set on an [`Island`] |
 //! | run several populations | several islands and a [`Migration`] |
-//! | trade objectives off | [`Island::nsga2`] and [`EvolutionBuilder::pareto_archive`] |
+//! | trade objectives off | [`Evolution::pareto_front`], and [`pareto::hypervolume`] to measure it |
 //! | run and watch | [`Evolution::run`], [`Stop`], [`Observer`] |
 //! | evaluate elsewhere | [`Evolution::ask`] and [`Evolution::tell`] |
 //! | pause and go on | [`Evolution::checkpoint`] and [`EvolutionBuilder::resume`] |
 //!
 //! The built-in operators implement the same traits as yours do. A closure is an [`Initializer`],
-//! a [`Crossover`] or a [`Mutation`].
+//! a [`Crossover`] or a [`Mutation`]. Operators may be boxed, and may [borrow](Borrowing) your data.
 //!
 //! # Repeatability
 //!
@@ -49,7 +70,7 @@
 //! All are on by default.
 //!
 //! - `parallel`: threads, through `rayon`. Without it everything runs on the calling thread.
-//! - `serde`: `Serialize` and `Deserialize` for [`Checkpoint`] and the genomes.
+//! - `serde`: `Serialize` and `Deserialize` for [`Checkpoint`], [`Statistics`] and the genomes.
 //! - `json`: `Checkpoint::save` and `Checkpoint::load`.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -62,26 +83,35 @@ pub mod replacement;
 pub mod selection;
 
 mod batch;
+mod bit_masks;
+mod borrowing;
 mod breeding;
 mod cache;
 mod checkpoint;
-mod deme;
+mod cross_then_mutate;
+mod differential;
 mod error;
 mod evolution;
 mod fitness;
 mod hall_of_fame;
 mod island;
+mod island_state;
+mod memory;
 mod migration;
 mod observer;
 mod population;
 mod random;
+mod repeat;
 #[cfg(feature = "json")]
 mod save;
 mod score;
+mod slot;
 mod statistics;
 mod stop;
 #[cfg(feature = "serde")]
 mod stored;
+mod stream;
+mod topology;
 mod workers;
 
 /// The `rand` traits that an operator needs to draw from a [`Random`].
@@ -91,6 +121,7 @@ pub mod rand {
 }
 
 pub use batch::Batch;
+pub use borrowing::{Borrowing, Lifetime};
 pub use breeding::Breeding;
 pub use checkpoint::Checkpoint;
 pub use crossover::Crossover;
@@ -99,7 +130,8 @@ pub use evolution::{Evolution, EvolutionBuilder, Outcome};
 pub use fitness::{Fitness, IntoScore};
 pub use genome::{Genome, Initializer};
 pub use island::Island;
-pub use migration::{Migration, Route, Topology};
+pub use memory::Memory;
+pub use migration::Migration;
 pub use mutation::Mutation;
 pub use observer::{History, Observer};
 pub use population::{Individual, Population};
@@ -111,6 +143,7 @@ pub use score::{Direction, Score};
 pub use selection::Selection;
 pub use statistics::{Progress, Statistics};
 pub use stop::{Stop, StopReason};
+pub use topology::{Route, Topology};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

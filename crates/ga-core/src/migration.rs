@@ -1,68 +1,22 @@
 use std::fmt;
 
-use crate::batch::Pending;
-use crate::deme::{Deme, Place, check_choice};
-use crate::error::{require, require_some};
+use crate::error::{check_choice, require, require_some};
+use crate::island_state::IslandState;
 use crate::random::Purpose;
-use crate::selection::Best;
-use crate::{Error, Genome, Individual, Island, Random, Selection};
-
-/// Which islands send migrants to which. Islands are numbered from 0, in the order they were added.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Topology {
-    /// Each to the next, and the last to the first.
-    Ring,
-    /// Each to the next; the last sends none.
-    Chain,
-    /// Each to every other.
-    Full,
-    /// Along these `(from, to)` pairs.
-    Custom(Vec<(usize, usize)>),
-}
-
-impl Topology {
-    fn routes(&self, islands: usize) -> Vec<Route> {
-        let pairs: Vec<(usize, usize)> = match self {
-            Self::Ring => (0..islands)
-                .map(|from| (from, (from + 1) % islands))
-                .collect(),
-            Self::Chain => (1..islands).map(|to| (to - 1, to)).collect(),
-            Self::Full => (0..islands)
-                .flat_map(|from| (0..islands).map(move |to| (from, to)))
-                .collect(),
-            Self::Custom(pairs) => pairs.clone(),
-        };
-        let between_two = pairs.into_iter().filter(|(from, to)| from != to);
-        between_two.map(|(from, to)| Route { from, to }).collect()
-    }
-}
-
-/// The two islands that a migrant travels between.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Route {
-    from: usize,
-    to: usize,
-}
-
-impl Route {
-    /// The number of the island that it leaves.
-    pub fn from(self) -> usize {
-        self.from
-    }
-
-    /// The number of the island that it joins.
-    pub fn to(self) -> usize {
-        self.to
-    }
-}
-
-type Transform<G> = dyn Fn(&mut G, Route, &mut Random) + Send + Sync;
+use crate::selection::{Best, Tournament};
+use crate::slot::{Pending, Slot};
+use crate::{
+    Borrowing, Error, Genome, Individual, Island, Lifetime, Random, Route, Selection, Topology,
+};
 
 /// How copies of individuals travel between islands.
 ///
 /// Migrants are chosen beside a generation's parents, scored with its children if they changed on
 /// the way, and settle after its replacement. They never displace an island's best.
+///
+/// With several objectives, emigrants and the displaced are ranked by Pareto front, and then by
+/// room. On an island of NSGA-II, NSGA-III or MAP-Elites, migrants displace no one outright: they
+/// [compete](crate::Replacement::judges_migrants) beside the children.
 ///
 /// ```
 /// use ga_core::genome::{BitStrings, Bits};
@@ -78,17 +32,17 @@ type Transform<G> = dyn Fn(&mut G, Route, &mut Random) + Send + Sync;
 /// assert_eq!(outcome.best().score().value(), 11.0);
 /// # Ok::<(), ga_core::Error>(())
 /// ```
-pub struct Migration<G> {
+pub struct Migration<G, L: Lifetime = Borrowing<'static>> {
     topology: Topology,
     routes: Vec<Route>,
     interval: u64,
     migrants: usize,
-    emigrants: Box<dyn Selection<G>>,
-    displaced: Box<dyn Selection<G>>,
-    transform: Option<Box<Transform<G>>>,
+    emigrants: Option<Box<L::Selection<G>>>,
+    displaced: Option<Box<L::Selection<G>>>,
+    transform: Option<Box<L::Transform<G>>>,
 }
 
-impl<G: Genome> Migration<G> {
+impl<'a, G: Genome> Migration<G, Borrowing<'a>> {
     /// Every 10 generations, each island's best replaces the worst at the end of each of its routes.
     pub fn new(topology: Topology) -> Self {
         Self {
@@ -96,8 +50,8 @@ impl<G: Genome> Migration<G> {
             routes: Vec::new(),
             interval: 10,
             migrants: 1,
-            emigrants: Box::new(Best),
-            displaced: Box::new(Best),
+            emigrants: None,
+            displaced: None,
             transform: None,
         }
     }
@@ -116,19 +70,20 @@ impl<G: Genome> Migration<G> {
         self
     }
 
-    /// Chooses who is copied. Default: [`Best`].
+    /// Chooses who is copied. Default: [`Best`], or from MAP-Elites any elite.
     #[must_use]
-    pub fn emigrants(mut self, selection: impl Selection<G> + 'static) -> Self {
-        self.emigrants = Box::new(selection);
+    pub fn emigrants(mut self, selection: impl Selection<G> + 'a) -> Self {
+        self.emigrants = Some(Box::new(selection));
         self
     }
 
     /// Chooses who makes room. It sees the ranking upside down, so the default, [`Best`], picks
     /// the worst, and a [`Tournament`](crate::selection::Tournament) its loser. Where it picks
-    /// the island's best, or someone twice, the worst one left goes instead.
+    /// the island's best, or someone twice, the worst one left goes instead. Setting it also makes
+    /// migrants displace others on an island of NSGA-II or NSGA-III.
     #[must_use]
-    pub fn displaced(mut self, selection: impl Selection<G> + 'static) -> Self {
-        self.displaced = Box::new(selection);
+    pub fn displaced(mut self, selection: impl Selection<G> + 'a) -> Self {
+        self.displaced = Some(Box::new(selection));
         self
     }
 
@@ -136,22 +91,24 @@ impl<G: Genome> Migration<G> {
     #[must_use]
     pub fn transform(
         mut self,
-        transform: impl Fn(&mut G, Route, &mut Random) + Send + Sync + 'static,
+        transform: impl Fn(&mut G, Route, &mut Random) + Send + Sync + 'a,
     ) -> Self {
         self.transform = Some(Box::new(transform));
         self
     }
 
     /// Checks the settings against the islands, and lays the routes between them.
-    pub(crate) fn connect(&mut self, islands: &[Island<G>]) -> Result<(), Error> {
+    pub(crate) fn connect(&mut self, islands: &[Island<G, Borrowing<'a>>]) -> Result<(), Error> {
         require(self.interval > 0, "interval", "must be at least 1")?;
         require_some("migrants", self.migrants)?;
-        self.emigrants
-            .validate()
-            .map_err(|error| error.within("emigrants"))?;
-        self.displaced
-            .validate()
-            .map_err(|error| error.within("displaced"))?;
+        for (field, selection) in [
+            ("emigrants", &self.emigrants),
+            ("displaced", &self.displaced),
+        ] {
+            if let Some(selection) = selection {
+                selection.validate().map_err(|error| error.within(field))?;
+            }
+        }
         self.routes = self.topology.routes(islands.len());
         let mut arriving = vec![0_usize; islands.len()];
         for &Route { from, to } in &self.routes {
@@ -162,7 +119,7 @@ impl<G: Genome> Migration<G> {
                 ));
             }
             arriving[to] = arriving[to].saturating_add(self.migrants);
-            if arriving[to] >= islands[to].size {
+            if arriving[to] >= islands[to].size && !islands[to].replacement.is_archive() {
                 return Err(Error::setting(
                     "migrants",
                     format!("they would replace all of island {to}"),
@@ -172,12 +129,18 @@ impl<G: Genome> Migration<G> {
         Ok(())
     }
 
-    /// If the generation after `generation` is due, copies migrants into the demes' arrivals and
+    /// Whether migrants to this island go before its replacement.
+    pub(crate) fn is_judged_on(&self, island: &Island<G, Borrowing<'a>>) -> bool {
+        let replacement = &island.replacement;
+        replacement.is_archive() || (replacement.judges_migrants() && self.displaced.is_none())
+    }
+
+    /// If the generation after `generation` is due, copies migrants into the islands' arrivals and
     /// queues those that need a score.
     pub(crate) fn depart(
         &self,
-        islands: &[Island<G>],
-        demes: &mut [Deme<G>],
+        islands: &[Island<G, Borrowing<'a>>],
+        states: &mut [IslandState<G>],
         generation: u64,
         inherit: bool,
         pending: &mut Vec<Pending>,
@@ -188,22 +151,23 @@ impl<G: Genome> Migration<G> {
         let mut chosen = Vec::new();
         for (number, &route) in self.routes.iter().enumerate() {
             let Route { from, to } = route;
-            let mut rng = Random::derive(demes[from].stream.key, Purpose::Emigration, number);
+            let mut rng = Random::derive(states[from].stream.key, Purpose::Emigration, number);
             chosen.clear();
-            self.emigrants.select(
-                &demes[from].population(generation),
-                self.migrants,
-                &mut rng,
-                &mut chosen,
-            );
+            let emigrants: &dyn Selection<G> = match &self.emigrants {
+                Some(selection) => selection,
+                None if islands[from].replacement.is_archive() => &Tournament::new(1),
+                None => &Best,
+            };
+            let home = states[from].population(generation).by_all_objectives();
+            emigrants.select(&home, self.migrants, &mut rng, &mut chosen);
             check_choice(
                 "selection of emigrants",
                 &chosen,
                 self.migrants,
-                islands[from].size,
+                home.size(),
             )?;
             for &index in &chosen {
-                let home = demes[from].population(generation);
+                let home = states[from].population(generation);
                 let mut genome = home.genomes[index].clone();
                 if let Some(transform) = &self.transform {
                     transform(&mut genome, route, &mut rng);
@@ -220,30 +184,31 @@ impl<G: Genome> Migration<G> {
                 if !inherit || genome != home.genomes[index] {
                     pending.push(Pending {
                         island: to,
-                        place: Place::Arrival(demes[to].arrivals.len()),
+                        place: Slot::Arrival(states[to].arrivals.len()),
                     });
                 }
                 let arrival = Individual::new(genome, home.scores[index].clone());
-                demes[to].arrivals.push(arrival);
+                states[to].arrivals.push(arrival);
             }
         }
         Ok(())
     }
 
-    /// Makes room for a deme's arrivals.
-    pub(crate) fn arrive(&self, deme: &mut Deme<G>, generation: u64) {
-        let count = deme.arrivals.len();
+    /// Makes room for an island's arrivals.
+    pub(crate) fn arrive(&self, state: &mut IslandState<G>, generation: u64) {
+        let count = state.arrivals.len();
         if count == 0 {
             return;
         }
-        let population = deme.population(generation);
-        let mut rng = Random::derive(deme.stream.key, Purpose::Immigration, 0);
+        let population = state.population(generation);
+        let mut rng = Random::derive(state.stream.key, Purpose::Immigration, 0);
         let mut picks = Vec::new();
-        self.displaced
-            .select(&population.reversed(), count, &mut rng, &mut picks);
-
         let mut open = vec![true; population.size()];
         open[population.best()] = false;
+        let population = population.by_all_objectives();
+        let displaced = self.displaced.as_deref().unwrap_or(&Best);
+        displaced.select(&population.reversed(), count, &mut rng, &mut picks);
+
         let worst_first = std::iter::once_with(|| population.ranking())
             .flatten()
             .rev();
@@ -254,11 +219,11 @@ impl<G: Genome> Migration<G> {
             .filter(claim)
             .take(count)
             .collect();
-        deme.settle_arrivals(&displaced);
+        state.settle_arrivals(&displaced);
     }
 }
 
-impl<G> fmt::Debug for Migration<G> {
+impl<G, L: Lifetime> fmt::Debug for Migration<G, L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Migration")
             .field("topology", &self.topology)

@@ -1,27 +1,40 @@
-use crate::{Evolution, Genome, Statistics};
+use crate::{Borrowing, Evolution, Genome, Lifetime, Statistics};
 
 /// Watches a run. A closure that takes `&Evolution<G>` is one, and so is a pair of observers.
-pub trait Observer<G> {
+pub trait Observer<G, L: Lifetime = Borrowing<'static>> {
     /// Called on the thread that runs the evolution, after the first population is scored and
     /// after each later generation.
-    fn observe(&mut self, evolution: &Evolution<G>);
+    fn observe(&mut self, evolution: &Evolution<G, L>);
 }
 
-impl<G, F: FnMut(&Evolution<G>)> Observer<G> for F {
-    fn observe(&mut self, evolution: &Evolution<G>) {
+impl<G, L: Lifetime, F: FnMut(&Evolution<G, L>)> Observer<G, L> for F {
+    fn observe(&mut self, evolution: &Evolution<G, L>) {
         self(evolution);
     }
 }
 
-impl<G, A: Observer<G>, B: Observer<G>> Observer<G> for (A, B) {
-    fn observe(&mut self, evolution: &Evolution<G>) {
+impl<G, L: Lifetime, A: Observer<G, L>, B: Observer<G, L>> Observer<G, L> for (A, B) {
+    fn observe(&mut self, evolution: &Evolution<G, L>) {
         self.0.observe(evolution);
         self.1.observe(evolution);
     }
 }
 
 /// An observer that keeps the [`Statistics`] of every generation and island.
+///
+/// ```
+/// use ga_core::genome::{BitStrings, Bits};
+/// use ga_core::{Evolution, History, Island, Stop, mutation::BitFlip};
+///
+/// let island = Island::new(BitStrings::new(32)).mutation(BitFlip::new(0.03));
+/// let (mut evolution, mut history) = (Evolution::builder().island(island).build()?, History::new());
+/// evolution.run_observed(&Bits::count_ones, &Stop::generations(10), &mut history)?;
+/// let means: Vec<f64> = history.island(0).map(|generation| generation.mean()).collect();
+/// assert!(means.len() == 11 && means[10] > means[0]);
+/// # Ok::<(), ga_core::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct History {
     statistics: Vec<Statistics>,
 }
@@ -45,8 +58,8 @@ impl History {
     }
 }
 
-impl<G: Genome> Observer<G> for History {
-    fn observe(&mut self, evolution: &Evolution<G>) {
+impl<'a, G: Genome> Observer<G, Borrowing<'a>> for History {
+    fn observe(&mut self, evolution: &Evolution<G, Borrowing<'a>>) {
         self.statistics.extend(evolution.statistics());
     }
 }

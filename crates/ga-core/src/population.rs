@@ -1,22 +1,25 @@
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::OnceLock;
 
-use crate::{Direction, Error, Score};
+use crate::pareto::crowded_keys;
+use crate::score::{Key, SortKey};
+use crate::{Direction, Error, Memory, Score};
 
-/// Orders the individuals of one population; lower is better. Selection and replacement compare
-/// these, which is several times quicker than comparing scores.
-pub(crate) type Key = u64;
-
-/// Keys for scores with any violations: their ranks, with equals sharing one.
+/// Keys for scores with any violations or objectives: their ranks, with equals sharing one.
 pub(crate) fn ranks(scores: &[Score], direction: Direction) -> Vec<Key> {
     let mut order: Vec<_> = scores
         .iter()
-        .map(|score| score.standing(direction))
+        .map(|score| score.sort_key(direction))
         .zip(0..)
         .collect();
-    order.sort_unstable();
+    let compare = |a: &(SortKey, usize), b: &(SortKey, usize)| {
+        let in_full = || scores[a.1].compare(&scores[b.1], direction);
+        a.0.cmp(&b.0).then_with(in_full)
+    };
+    order.sort_unstable_by(compare);
     let mut keys = vec![0; scores.len()];
-    for (equals, rank) in order.chunk_by(|a, b| a.0 == b.0).zip(0..) {
+    for (equals, rank) in order.chunk_by(|a, b| compare(a, b).is_eq()).zip(0..) {
         equals.iter().for_each(|&(_, index)| keys[index] = rank);
     }
     keys
@@ -58,6 +61,8 @@ pub struct Population<'a, G> {
     pub(crate) scores: &'a [Score],
     pub(crate) keys: Cow<'a, [Key]>,
     pub(crate) probes: &'a [Individual<G>],
+    pub(crate) memory: Option<&'a Memory<G>>,
+    pub(crate) order: OnceLock<Vec<usize>>,
     pub(crate) direction: Direction,
     pub(crate) generation: u64,
 }
@@ -82,6 +87,8 @@ impl<'a, G> Population<'a, G> {
             scores,
             keys,
             probes: &[],
+            memory: None,
+            order: OnceLock::new(),
             direction,
             generation: 0,
         })
@@ -105,6 +112,11 @@ impl<'a, G> Population<'a, G> {
     /// The genomes from [`Selection::probes`](crate::Selection::probes), scored.
     pub fn probes(&self) -> &'a [Individual<G>] {
         self.probes
+    }
+
+    /// What the island's replacement remembered in the last generation, if anything.
+    pub fn memory(&self) -> Option<&'a Memory<G>> {
+        self.memory.filter(|memory| !memory.is_empty())
     }
 
     /// Whether high or low values are better.
@@ -141,20 +153,38 @@ impl<'a, G> Population<'a, G> {
         order
     }
 
+    /// The [`ranking`](Self::ranking), worked out once for all the children of a generation.
+    pub(crate) fn shared_ranking(&self) -> &[usize] {
+        self.order.get_or_init(|| self.ranking())
+    }
+
+    /// The same individuals; with several objectives, ranked by Pareto front and then by room.
+    pub(crate) fn by_all_objectives(self) -> Self {
+        if !self.scores.iter().any(Score::has_several_objectives) {
+            return self;
+        }
+        Self {
+            keys: crowded_keys(self.scores, self.direction).into(),
+            order: OnceLock::new(),
+            ..self
+        }
+    }
+
     /// The same individuals, with the worst ranked first.
     pub(crate) fn reversed(&self) -> Self {
         Self {
             keys: self.keys.iter().map(|key| !key).collect(),
             direction: self.direction.reversed(),
+            order: OnceLock::new(),
             ..*self
         }
     }
 
     /// Those that share the best one's constraint violation: the feasible, if there are any.
     pub(crate) fn contenders(&self) -> Vec<usize> {
-        let tier = self.scores[self.best()].tier();
+        let violation_key = self.scores[self.best()].violation_key();
         (0..self.size())
-            .filter(|&index| self.scores[index].tier() == tier)
+            .filter(|&index| self.scores[index].violation_key() == violation_key)
             .collect()
     }
 }

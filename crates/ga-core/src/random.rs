@@ -30,6 +30,26 @@ pub(crate) enum Purpose {
     ScoreMember,
     ScoreProbe,
     ScoreArrival,
+    ScoreRepeat,
+}
+
+/// A probability that is drawn against often.
+#[derive(Clone, Copy)]
+pub(crate) struct Chance {
+    pub probability: f64,
+    /// How many values of [`Random::unit`] lie below it.
+    hits: u64,
+}
+
+impl Chance {
+    pub fn new(probability: f64) -> Self {
+        let hits = if probability >= 1.0 {
+            u64::MAX
+        } else {
+            (probability / f64::EPSILON - 0.5).ceil() as u64
+        };
+        Self { probability, hits }
+    }
 }
 
 impl Random {
@@ -64,6 +84,12 @@ impl Random {
     #[inline]
     pub(crate) fn chance(&mut self, probability: f64) -> bool {
         probability >= 1.0 || self.unit() < probability
+    }
+
+    /// As [`chance`](Self::chance), with the arithmetic done beforehand.
+    #[inline]
+    pub(crate) fn happens(&mut self, chance: Chance) -> bool {
+        chance.hits == u64::MAX || self.next_u64() >> 12 < chance.hits
     }
 
     /// 64 independent bits, each set with probability `threshold / 2^64`.

@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 /// Whether high or low values are better.
@@ -36,7 +37,8 @@ impl Direction {
 /// How good a genome is.
 ///
 /// Scores rank by their constraint [violation](Self::with_violation) first, so the feasible come
-/// before the rest, and then by value in the run's [`Direction`]. NaN ranks last.
+/// before the rest, and then by value in the run's [`Direction`]. Equal values rank by their
+/// further objectives, if they have any. NaN ranks last.
 ///
 /// ```
 /// use ga_core::Score;
@@ -46,14 +48,6 @@ impl Direction {
 /// assert!(!score.is_feasible());
 /// ```
 #[derive(Clone, Debug)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(
-        from = "crate::stored::StoredScore",
-        into = "crate::stored::StoredScore"
-    )
-)]
 pub struct Score {
     value: f64,
     violation: f64,
@@ -65,10 +59,17 @@ pub struct Score {
 struct Detail {
     objectives: Vec<f64>,
     cases: Vec<f64>,
+    behaviour: Vec<f64>,
+    /// How many evaluations after the first went into the mean.
+    repeats: u64,
 }
 
-/// A score's place in the ranking; lower is better.
-pub(crate) type Standing = u128;
+/// Orders the individuals of one population; lower is better. Selection and replacement compare
+/// these, which is several times quicker than comparing scores.
+pub(crate) type Key = u64;
+
+/// Orders any two scores by violation and value; lower is better.
+pub(crate) type SortKey = u128;
 
 impl Score {
     pub(crate) const UNSCORED: Self = Self::new(f64::NAN);
@@ -85,8 +86,9 @@ impl Score {
 
     /// A score with several objectives, all in the run's direction: negate one that goes the other way.
     ///
-    /// [`Nsga2`](crate::replacement::Nsga2) and the Pareto archive weigh them all. Everything
-    /// else reads the [value](Self::value), which is the first objective, or NaN if any is.
+    /// NSGA-II and NSGA-III, migration, the Pareto front and [`Stop::stall`](crate::Stop::stall)
+    /// weigh them all. Everything else ranks by the [value](Self::value), which is the first
+    /// objective, or NaN if any is, and uses the others only to break ties.
     pub fn from_objectives(objectives: impl Into<Vec<f64>>) -> Self {
         let objectives = objectives.into();
         let usable = !objectives.iter().any(|objective| objective.is_nan());
@@ -109,6 +111,14 @@ impl Score {
     #[must_use]
     pub fn with_cases(mut self, errors: impl Into<Vec<f64>>) -> Self {
         self.detail_mut().cases = errors.into();
+        self
+    }
+
+    /// Says what kind of solution the genome is, such as its height and weight, for
+    /// [`MapElites`](crate::replacement::MapElites).
+    #[must_use]
+    pub fn with_behaviour(mut self, behaviour: impl Into<Vec<f64>>) -> Self {
+        self.detail_mut().behaviour = behaviour.into();
         self
     }
 
@@ -145,24 +155,95 @@ impl Score {
         self.detail.as_ref().map_or(&[], |detail| &detail.cases)
     }
 
+    /// What [`with_behaviour`](Self::with_behaviour) set.
+    #[inline]
+    pub fn behaviour(&self) -> &[f64] {
+        self.detail.as_ref().map_or(&[], |detail| &detail.behaviour)
+    }
+
+    /// How many evaluations this is the mean of: 1, unless the evolution
+    /// [re-evaluates](crate::EvolutionBuilder::reevaluate).
+    pub fn samples(&self) -> u64 {
+        let repeats = self.detail.as_ref().map_or(0, |detail| detail.repeats);
+        repeats.saturating_add(1)
+    }
+
     /// Whether this score ranks strictly before `other`.
     #[inline]
     pub fn is_better_than(&self, other: &Self, direction: Direction) -> bool {
-        self.standing(direction) < other.standing(direction)
+        self.compare(other, direction).is_lt()
+    }
+
+    /// `Less` means that this is the better. No score comes after one that it dominates.
+    #[inline]
+    pub(crate) fn compare(&self, other: &Self, direction: Direction) -> Ordering {
+        let cost = |&objective: &f64| ordered(direction.cost(objective));
+        let by_objectives = || match self.is_nan() {
+            true => Ordering::Equal,
+            false => (self.objectives().iter().map(cost)).cmp(other.objectives().iter().map(cost)),
+        };
+        let by_sort_key = self.sort_key(direction).cmp(&other.sort_key(direction));
+        by_sort_key.then_with(by_objectives)
     }
 
     #[inline]
-    pub(crate) fn standing(&self, direction: Direction) -> Standing {
+    pub(crate) fn has_several_objectives(&self) -> bool {
+        self.objectives().len() > 1
+    }
+
+    /// Takes one more evaluation into the mean.
+    pub(crate) fn average_in(&mut self, sample: &Self) {
+        let count = self.samples() as f64;
+        // Equal numbers stay as they are, where the arithmetic could change their last bit.
+        let mean = |old: f64, new: f64| match old == new {
+            true => old,
+            false => (old * count + new) / (count + 1.0),
+        };
+        let means = |old: &mut [f64], new: &[f64]| {
+            for (old, &new) in old.iter_mut().zip(new) {
+                *old = mean(*old, new);
+            }
+        };
+        self.value = mean(self.value, sample.value);
+        self.violation = mean(self.violation, sample.violation);
+        let detail = self.detail_mut();
+        means(&mut detail.objectives, sample.objectives());
+        means(&mut detail.cases, sample.cases());
+        means(&mut detail.behaviour, sample.behaviour());
+        detail.repeats = detail.repeats.saturating_add(1);
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn with_samples(mut self, samples: u64) -> Self {
+        self.detail_mut().repeats = samples.saturating_sub(1);
+        self
+    }
+
+    /// Whether version 1 of the checkpoint format holds all of it.
+    pub(crate) fn fits_version_1(&self) -> bool {
+        self.samples() == 1 && self.behaviour().is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn sort_key(&self, direction: Direction) -> SortKey {
         if self.is_nan() {
-            return Standing::MAX;
+            return SortKey::MAX;
         }
-        Standing::from(self.violation.to_bits()) << 64
-            | Standing::from(ordered(direction.cost(self.value)))
+        SortKey::from(self.violation.to_bits()) << 64
+            | SortKey::from(ordered(direction.cost(self.value)))
+    }
+
+    /// The sort key of a feasible score that is only a value.
+    #[inline]
+    pub(crate) fn plain_key(&self, direction: Direction) -> Option<Key> {
+        let is_plain =
+            self.detail.is_none() && self.violation.to_bits() == 0 && !self.value.is_nan();
+        is_plain.then(|| ordered(direction.cost(self.value)))
     }
 
     /// Orders scores by violation alone, with NaN last.
     #[inline]
-    pub(crate) fn tier(&self) -> u64 {
+    pub(crate) fn violation_key(&self) -> u64 {
         if self.is_nan() {
             u64::MAX
         } else {
@@ -201,11 +282,19 @@ impl PartialEq for Score {
         same(&[self.violation], &[other.violation])
             && same(self.objectives(), other.objectives())
             && same(self.cases(), other.cases())
+            && same(self.behaviour(), other.behaviour())
+            && self.samples() == other.samples()
     }
 }
 
 impl<const N: usize> From<[f64; N]> for Score {
     fn from(objectives: [f64; N]) -> Self {
+        Self::from_objectives(objectives)
+    }
+}
+
+impl From<Vec<f64>> for Score {
+    fn from(objectives: Vec<f64>) -> Self {
         Self::from_objectives(objectives)
     }
 }

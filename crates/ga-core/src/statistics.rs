@@ -17,7 +17,7 @@ pub struct Progress {
 pub(crate) struct Counts {
     pub generation: u64,
     pub evaluations: u64,
-    /// Generations since the best improved.
+    /// Generations since the last improvement.
     pub stalled: u64,
     /// Generations since anything was evaluated.
     pub idle: u64,
@@ -34,7 +34,7 @@ impl Progress {
         self.counts.evaluations
     }
 
-    /// The number of generations since the best score improved.
+    /// The number of generations since the last improvement, as [`Stop::stall`](crate::Stop::stall) counts it.
     pub fn stalled(&self) -> u64 {
         self.counts.stalled
     }
@@ -53,13 +53,19 @@ impl Progress {
 /// The fitness values of one island in one generation.
 ///
 /// The mean and the deviation leave out values that are not finite, and are NaN if all are.
+/// With `serde`, a number that is not finite is written as none, and read back as NaN.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Statistics {
     generation: u64,
     island: usize,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::finite"))]
     best: f64,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::finite"))]
     worst: f64,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::finite"))]
     mean: f64,
+    #[cfg_attr(feature = "serde", serde(with = "crate::stored::finite"))]
     deviation: f64,
     feasible: usize,
 }

@@ -85,7 +85,11 @@ impl Stop {
         Self(Rule::Target(value))
     }
 
-    /// When the best has not improved for this many generations.
+    /// When nothing has improved for this many generations.
+    ///
+    /// A better best is an improvement. With several objectives so is a Pareto front that has
+    /// advanced: by any amount without giving ground, or on balance by a two-thousandth of its
+    /// extent. In MAP-Elites so is a new elite.
     pub fn stall(generations: u64) -> Self {
         Self(Rule::Stall(generations))
     }
@@ -132,7 +136,8 @@ impl Stop {
                 (counts.generation >= *count).then_some(StopReason::Generations)
             }
             Rule::Target(value) => {
-                let short = Score::new(*value).is_better_than(best, progress.direction);
+                let sort_key = |score: &Score| score.sort_key(progress.direction);
+                let short = sort_key(&Score::new(*value)) < sort_key(best);
                 (!short).then_some(StopReason::Target)
             }
             Rule::Stall(count) => (counts.stalled >= *count).then_some(StopReason::Stall),

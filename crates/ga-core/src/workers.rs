@@ -9,11 +9,11 @@ const LONGEST_PIECE_NANOS: f64 = 5e6;
 
 /// What one unit of some kind of work has lately cost.
 #[derive(Debug, Default)]
-pub(crate) struct Pace {
+pub(crate) struct UnitCost {
     nanos: Option<f64>,
 }
 
-impl Pace {
+impl UnitCost {
     fn record(&mut self, started: Instant, units: usize) {
         let measured = (started.elapsed().as_nanos() as f64 / units as f64).max(1.0);
         // Rising by steps keeps one pre-empted piece from passing for slow work.
@@ -50,7 +50,7 @@ impl Workers {
     /// Of several errors it returns the earliest item's, as one thread would.
     pub fn share<T: Send, S: Default + Send, E: Send>(
         &self,
-        pace: &mut Pace,
+        cost: &mut UnitCost,
         mut items: &mut [T],
         unit: usize,
         scratch: &mut Vec<Padded<S>>,
@@ -63,15 +63,15 @@ impl Workers {
         while !items.is_empty() {
             let left = items.len().div_ceil(unit);
             #[cfg(feature = "parallel")]
-            if let Some(pool) = self.helpers.worth_waking(pace, left) {
+            if let Some(pool) = self.helpers.worth_waking(cost, left) {
                 let queue = parallel::Queue { items, start, unit };
-                return parallel::share(pool, pace, queue, scratch, &work);
+                return parallel::share(pool, cost, queue, scratch, &work);
             }
-            let units = pace.units_in(LONGEST_PIECE_NANOS).min(left);
+            let units = cost.units_in(LONGEST_PIECE_NANOS).min(left);
             let (piece, rest) = items.split_at_mut(units.saturating_mul(unit).min(items.len()));
             let started = Instant::now();
             work(start, piece, &mut scratch[0].0)?;
-            pace.record(started, units);
+            cost.record(started, units);
             start += piece.len();
             items = rest;
         }
@@ -88,7 +88,7 @@ mod parallel {
 
     use rayon::{ThreadPool, ThreadPoolBuilder};
 
-    use super::{LONGEST_PIECE_NANOS, Pace, Padded};
+    use super::{LONGEST_PIECE_NANOS, Padded, UnitCost};
 
     /// Shorter work is done before a sleeping thread could have helped with it.
     const WORTH_SHARING_NANOS: f64 = 200e3;
@@ -114,8 +114,8 @@ mod parallel {
         }
 
         /// `None` also if the system refuses threads: the caller then does all the work.
-        pub fn worth_waking(&self, pace: &Pace, units: usize) -> Option<&ThreadPool> {
-            if self.count == 0 || units < 2 || pace.nanos? * (units as f64) < WORTH_SHARING_NANOS {
+        pub fn worth_waking(&self, cost: &UnitCost, units: usize) -> Option<&ThreadPool> {
+            if self.count == 0 || units < 2 || cost.nanos? * (units as f64) < WORTH_SHARING_NANOS {
                 return None;
             }
             let start = || {
@@ -162,14 +162,14 @@ mod parallel {
 
     pub(super) fn share<T: Send, S: Default + Send, E: Send>(
         pool: &ThreadPool,
-        pace: &mut Pace,
+        cost: &mut UnitCost,
         queue: Queue<'_, T>,
         scratch: &mut Vec<Padded<S>>,
         work: &(impl Fn(usize, &mut [T], &mut S) -> Result<(), E> + Sync),
     ) -> Result<(), E> {
         let unit = queue.unit;
-        let fewest = pace.units_in(SHORTEST_PIECE_NANOS);
-        let most = pace.units_in(LONGEST_PIECE_NANOS);
+        let fewest = cost.units_in(SHORTEST_PIECE_NANOS);
+        let most = cost.units_in(LONGEST_PIECE_NANOS);
         let threads = (pool.current_num_threads() + 1).min(queue.items.len().div_ceil(unit));
         scratch.resize_with(scratch.len().max(threads), Padded::default);
         let queue = Mutex::new(queue);
@@ -207,7 +207,7 @@ mod parallel {
             let started = Instant::now();
             let done = drain(&mut own[0].0);
             if done > 0 {
-                pace.record(started, done);
+                cost.record(started, done);
             }
             let finished = Instant::now();
             while helping.load(Ordering::Relaxed) > 0 && finished.elapsed() < LINGER {

@@ -2,8 +2,8 @@ use std::ops::Range;
 
 use rand::Rng;
 
+use crate::bit_masks::{low_bits, set_bits};
 use crate::error::{require_probability, require_some};
-use crate::genome::{low_bits, set_bits};
 use crate::{Crossover, Error, Random};
 
 /// A genome whose genes stand in a row, and can change places with another's at the same position.

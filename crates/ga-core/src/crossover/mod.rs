@@ -4,11 +4,13 @@ mod linear;
 mod numeric;
 mod permutation;
 mod splice;
+mod subtree;
 
 pub use linear::{Linear, NPoint, OnePoint, Uniform};
 pub use numeric::{Blend, SimulatedBinary};
 pub use permutation::{Order, PartiallyMapped};
 pub use splice::Splice;
+pub use subtree::Subtree;
 
 use crate::{Error, Random};
 

@@ -1,7 +1,8 @@
 use rand::Rng;
 
+use crate::bit_masks::{low_bits, set_bits};
 use crate::error::require_non_negative;
-use crate::genome::{Bounds, Number, low_bits, set_bits};
+use crate::genome::{Bounds, Number};
 use crate::{Crossover, Error, Initializer, Random};
 
 /// BLX-α: each child's gene is uniform on the interval between the parents' genes, widened at both

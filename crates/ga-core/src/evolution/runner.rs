@@ -3,9 +3,11 @@
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use super::{Evolution, Stage};
-use crate::workers::Pace;
-use crate::{Error, Fitness, Genome, Individual, Observer, Progress, Score, Stop, StopReason};
+use super::Evolution;
+use crate::workers::UnitCost;
+use crate::{
+    Borrowing, Error, Fitness, Genome, Individual, Observer, Progress, Score, Stop, StopReason,
+};
 
 /// How a run ended. The [`Evolution`] holds the rest, and can be run further.
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ enum Halt<E> {
     Interrupted(StopReason),
 }
 
-impl<G: Genome> Evolution<G> {
+impl<'a, G: Genome> Evolution<G, Borrowing<'a>> {
     /// Evolves until `stop` holds.
     ///
     /// # Errors
@@ -68,13 +70,13 @@ impl<G: Genome> Evolution<G> {
         &mut self,
         fitness: &F,
         stop: &Stop,
-        observer: &mut (impl Observer<G> + ?Sized),
+        observer: &mut (impl Observer<G, Borrowing<'a>> + ?Sized),
     ) -> Result<Outcome<G>, Error<F::Error>> {
         stop.validate().map_err(Error::widen)?;
         let clock = Instant::now();
         self.clock = clock;
         let batch_size = fitness.batch_size().map(NonZeroUsize::get);
-        let (mut pace, mut scratch, mut scores) = (Pace::default(), Vec::new(), Vec::new());
+        let (mut cost, mut scratch, mut scores) = (UnitCost::default(), Vec::new(), Vec::new());
         let mut reason = stop.check(&self.progress());
         loop {
             if let (Some(reason), Some(best)) = (reason, self.best()) {
@@ -86,7 +88,7 @@ impl<G: Genome> Evolution<G> {
             }
             scores.clear();
             scores.resize_with(self.ask().map_err(Error::widen)?.len(), || Score::UNSCORED);
-            let (batch, interruptible) = (self.batch(), self.stage != Stage::Founders);
+            let (batch, interruptible) = (self.batch(), self.best().is_some());
             let evaluate = |mut start: usize, scores: &mut [Score], scratch: &mut F::Scratch| {
                 if interruptible && let Some(reason) = stop.interrupts(&|| clock.elapsed()) {
                     return Err(Halt::Interrupted(reason));
@@ -103,7 +105,7 @@ impl<G: Genome> Evolution<G> {
             let unit = batch_size.unwrap_or(1);
             match self
                 .workers
-                .share(&mut pace, &mut scores, unit, &mut scratch, evaluate)
+                .share(&mut cost, &mut scores, unit, &mut scratch, evaluate)
             {
                 Err(Halt::Failed(error)) => return Err(Error::Fitness(error)),
                 Err(Halt::Interrupted(interruption)) => reason = Some(interruption),

@@ -3,6 +3,7 @@ use std::ops::Range;
 
 use rand::Rng;
 
+use crate::bit_masks::{count_ones, low_bits, set_bits};
 use crate::crossover::Linear;
 use crate::error::require_some;
 use crate::{Error, Initializer, Random};
@@ -91,10 +92,7 @@ impl Bits {
     /// The number of ones.
     #[inline]
     pub fn count_ones(&self) -> usize {
-        self.words
-            .iter()
-            .map(|word| word.count_ones() as usize)
-            .sum()
+        count_ones(&self.words)
     }
 
     /// The bits in `range` as a number, the first bit lowest. It reads at most 64, and zeros past the end.
@@ -130,25 +128,16 @@ impl Bits {
     }
 }
 
-/// A word whose lowest `count` bits are set.
-#[inline]
-pub(crate) fn low_bits(count: usize) -> u64 {
-    if count >= 64 {
-        u64::MAX
-    } else {
-        (1 << count) - 1
+const FEW_WORDS: usize = 32;
+/// Empty words, then as many full ones: each window of it is a mask from some word on.
+static STEP: [u64; 2 * FEW_WORDS] = {
+    let (mut words, mut index) = ([u64::MAX; 2 * FEW_WORDS], 0);
+    while index < FEW_WORDS {
+        words[index] = 0;
+        index += 1;
     }
-}
-
-/// The positions of a word's ones, lowest first.
-#[inline]
-pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        bit
-    })
-}
+    words
+};
 
 #[inline]
 fn exchange(a: &mut u64, b: &mut u64, mask: u64) {
@@ -165,11 +154,34 @@ impl Linear for Bits {
 
     #[inline]
     fn swap_range(&mut self, other: &mut Self, range: Range<usize>) {
-        for number in range.start / 64..range.end.div_ceil(64) {
-            let mask = low_bits(range.end - number * 64)
-                & !low_bits(range.start.saturating_sub(number * 64));
-            exchange(&mut self.words[number], &mut other.words[number], mask);
+        if range.is_empty() {
+            return;
         }
+        let (first, last) = (range.start / 64, (range.end - 1) / 64);
+        let shared = self.words.len().min(other.words.len());
+        let (ours, theirs) = (&mut self.words[..shared], &mut other.words[..shared]);
+        if shared <= FEW_WORDS {
+            // A loop over every word always runs as long, which is quicker than a mispredicted end.
+            let (from, past) = (&STEP[FEW_WORDS - first..], &STEP[FEW_WORDS - last - 1..]);
+            for ((a, b), (from, past)) in
+                ours.iter_mut().zip(&mut *theirs).zip(from.iter().zip(past))
+            {
+                exchange(a, b, from ^ past);
+            }
+        } else {
+            ours[first..=last].swap_with_slice(&mut theirs[first..=last]);
+        }
+        // The bits outside the range change places a second time.
+        exchange(
+            &mut ours[first],
+            &mut theirs[first],
+            low_bits(range.start % 64),
+        );
+        exchange(
+            &mut ours[last],
+            &mut theirs[last],
+            !low_bits(range.end - last * 64),
+        );
     }
 
     #[inline]
@@ -202,7 +214,11 @@ impl Clone for Bits {
 
     #[inline]
     fn clone_from(&mut self, source: &Self) {
-        self.words.clone_from(&source.words);
+        if self.words.len() == source.words.len() {
+            self.words.copy_from_slice(&source.words);
+        } else {
+            self.words.clone_from(&source.words);
+        }
         self.len = source.len;
     }
 }
@@ -210,7 +226,10 @@ impl Clone for Bits {
 impl PartialEq for Bits {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.len == other.len && self.words == other.words
+        // A child differs from its parent at an unpredictable word, so stopping there costs more
+        // than reading on.
+        let pairs = self.words.iter().zip(&other.words);
+        self.len == other.len && pairs.fold(0, |differing, (a, b)| differing | (a ^ b)) == 0
     }
 }
 

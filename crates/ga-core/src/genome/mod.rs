@@ -4,8 +4,9 @@
 //! |---|---|---|---|
 //! | [`Bits`] | [`BitStrings`] | `OnePoint`, `NPoint`, `Uniform` | `BitFlip` |
 //! | `Vec<f64>`, `Vec<i64>`, … | [`Bounds`] | those, `Blend`, `SimulatedBinary` | `Gaussian`, `Polynomial`, `Reset` |
-//! | [`Permutation`] | [`Permutations`] | `Order`, `PartiallyMapped` | `Swap`, `Inversion`, `ShortInversion` |
-//! | `Vec<T>` of any length | [`Sequences`] | `Splice`, and the first three | `Insert`, `Delete`, `Substitute`, `Swap`, `Inversion` |
+//! | [`Permutation`] | [`Permutations`] | `Order`, `PartiallyMapped` | `Swap`, `Swaps`, `Move`, `Inversion`, `ShortInversion` |
+//! | `Vec<T>` of any length | [`Sequences`] | `Splice`, and the first three | `Insert`, `Delete`, `Substitute`, `Swap`, `Move`, `Inversion` |
+//! | [`Tree`] | [`Trees`] | `Subtree` | `Regrow`, `Point`, `Hoist`, `Shrink` |
 //! | a tuple of genomes | a tuple of spaces | a tuple of crossovers | a tuple of mutations |
 //! | your own type | a closure | a closure | a closure |
 
@@ -15,15 +16,20 @@ mod bytes;
 mod equality;
 mod permutation;
 mod sequence;
+mod tree;
+mod trees;
 mod tuple;
 
 pub use bits::{BitStrings, Bits};
-pub(crate) use bits::{low_bits, set_bits};
 pub(crate) use bounds::Limits;
 pub use bounds::{Bounds, Number};
 pub(crate) use equality::are_equal;
+pub(crate) use permutation::move_item;
 pub use permutation::{Item, Permutation, Permutations};
 pub use sequence::Sequences;
+pub use tree::{Node, Tree};
+pub(crate) use trees::TreeLimits;
+pub use trees::Trees;
 
 use crate::{Error, Random};
 

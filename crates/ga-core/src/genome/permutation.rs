@@ -100,6 +100,15 @@ impl<I: Item> Permutation<I> {
         self.0.swap(a, b);
     }
 
+    /// Takes the item at position `from` out, and puts it back so that it stands at `to`.
+    ///
+    /// # Panics
+    ///
+    /// If a position is past the end.
+    pub fn move_item(&mut self, from: usize, to: usize) {
+        move_item(&mut self.0, from, to);
+    }
+
     /// Reverses the items at these positions.
     ///
     /// # Panics
@@ -108,6 +117,14 @@ impl<I: Item> Permutation<I> {
     #[inline]
     pub fn reverse(&mut self, positions: Range<usize>) {
         I::reverse(&mut self.0[positions]);
+    }
+}
+
+pub(crate) fn move_item<T>(items: &mut [T], from: usize, to: usize) {
+    if from < to {
+        items[from..=to].rotate_left(1);
+    } else {
+        items[to..=from].rotate_right(1);
     }
 }
 

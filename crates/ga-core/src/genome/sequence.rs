@@ -3,7 +3,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::error::require;
-use crate::{Error, Initializer, Random};
+use crate::{Borrowing, Error, Initializer, Lifetime, Random};
 
 /// Vectors of any gene type whose length varies within limits.
 ///
@@ -12,15 +12,15 @@ use crate::{Error, Initializer, Random};
 ///
 /// let words = Sequences::new(1..=12, |rng: &mut Random| rng.random_range('a'..='z'));
 /// ```
-pub struct Sequences<T> {
+pub struct Sequences<T, L: Lifetime = Borrowing<'static>> {
     pub(crate) shortest: usize,
     pub(crate) longest: usize,
-    pub(crate) gene: Arc<dyn Initializer<T>>,
+    pub(crate) gene: Arc<L::Initializer<T>>,
 }
 
-impl<T> Sequences<T> {
+impl<'a, T> Sequences<T, Borrowing<'a>> {
     /// Sequences with a length drawn uniformly from `lengths`, and genes drawn from `gene`.
-    pub fn new(lengths: RangeInclusive<usize>, gene: impl Initializer<T> + 'static) -> Self {
+    pub fn new(lengths: RangeInclusive<usize>, gene: impl Initializer<T> + 'a) -> Self {
         let (shortest, longest) = lengths.into_inner();
         Self {
             shortest,
@@ -30,7 +30,7 @@ impl<T> Sequences<T> {
     }
 }
 
-impl<T> Initializer<Vec<T>> for Sequences<T> {
+impl<T> Initializer<Vec<T>> for Sequences<T, Borrowing<'_>> {
     fn generate(&self, rng: &mut Random) -> Vec<T> {
         let len =
             self.shortest + rng.below(self.longest.saturating_sub(self.shortest).saturating_add(1));
@@ -57,7 +57,7 @@ impl<T> Initializer<Vec<T>> for Sequences<T> {
     }
 }
 
-impl<T> Clone for Sequences<T> {
+impl<T, L: Lifetime> Clone for Sequences<T, L> {
     fn clone(&self) -> Self {
         Self {
             gene: Arc::clone(&self.gene),
@@ -66,7 +66,7 @@ impl<T> Clone for Sequences<T> {
     }
 }
 
-impl<T> fmt::Debug for Sequences<T> {
+impl<T, L: Lifetime> fmt::Debug for Sequences<T, L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sequences")
             .field("lengths", &(self.shortest..=self.longest))

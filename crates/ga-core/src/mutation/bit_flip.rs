@@ -1,29 +1,29 @@
-use super::rate::{Rate, Sites};
+use super::rate::{GenePicker, Rate};
 use crate::genome::Bits;
 use crate::{Error, Mutation, Random};
 
 /// Inverts bits.
 #[derive(Clone, Copy, Debug)]
 pub struct BitFlip {
-    sites: Sites,
+    picker: GenePicker,
 }
 
 impl BitFlip {
     /// Inverts bits at this [`Rate`].
     pub fn new(rate: impl Into<Rate>) -> Self {
         Self {
-            sites: Sites::new(rate.into()),
+            picker: GenePicker::new(rate.into()),
         }
     }
 }
 
 impl Mutation<Bits> for BitFlip {
     fn mutate(&self, genome: &mut Bits, rng: &mut Random) {
-        self.sites
+        self.picker
             .visit(genome.len(), rng, |index, _| genome.flip(index));
     }
 
     fn validate(&self) -> Result<(), Error> {
-        self.sites.validate()
+        self.picker.validate()
     }
 }

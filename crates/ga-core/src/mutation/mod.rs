@@ -6,13 +6,17 @@ mod one_of;
 mod rate;
 mod reorder;
 mod sequence;
+mod tree;
+mod two_opt;
 
 pub use bit_flip::BitFlip;
 pub use numeric::{Gaussian, Polynomial, Reset};
 pub use one_of::OneOf;
 pub use rate::Rate;
-pub use reorder::{Inversion, ShortInversion, Swap};
+pub use reorder::{Inversion, Move, ShortInversion, Swap, Swaps};
 pub use sequence::{Delete, Insert, Substitute};
+pub use tree::{Hoist, Point, Regrow, Shrink};
+pub use two_opt::TwoOpt;
 
 use crate::{Error, Random};
 

@@ -1,7 +1,7 @@
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::rate::{Rate, Sites};
+use super::rate::{GenePicker, Rate};
 use crate::error::require_non_negative;
 use crate::genome::{Bounds, Limits, Number};
 use crate::{Error, Initializer, Mutation, Random};
@@ -10,14 +10,14 @@ use crate::{Error, Initializer, Mutation, Random};
 #[derive(Clone, Debug)]
 struct Genes<T> {
     bounds: Bounds<T>,
-    sites: Sites,
+    picker: GenePicker,
 }
 
 impl<T: Number> Genes<T> {
     fn new(bounds: &Bounds<T>, rate: impl Into<Rate>) -> Self {
         Self {
             bounds: bounds.clone(),
-            sites: Sites::new(rate.into()),
+            picker: GenePicker::new(rate.into()),
         }
     }
 
@@ -29,14 +29,14 @@ impl<T: Number> Genes<T> {
         new: impl Fn(f64, Limits<T>, &mut Random) -> T,
     ) {
         let limits = self.bounds.limits();
-        self.sites
+        self.picker
             .visit(genome.len().min(limits.len()), rng, |index, rng| {
                 genome[index] = new(genome[index].to_f64(), limits[index], rng);
             });
     }
 
     fn validate(&self) -> Result<(), Error> {
-        self.sites.validate()?;
+        self.picker.validate()?;
         self.bounds.validate()
     }
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use crate::error::{require, require_non_negative};
-use crate::{Error, Mutation, Random};
+use crate::{Borrowing, Error, Lifetime, Mutation, Random};
 
 /// Applies one of several mutations, drawn in proportion to their weights.
 ///
@@ -11,12 +11,12 @@ use crate::{Error, Mutation, Random};
 ///
 /// let mostly_inversions = OneOf::<Permutation>::new().with(3.0, Inversion).with(1.0, Swap);
 /// ```
-pub struct OneOf<G> {
-    choices: Vec<(f64, Box<dyn Mutation<G>>)>,
+pub struct OneOf<G, L: Lifetime = Borrowing<'static>> {
+    choices: Vec<(f64, Box<L::Mutation<G>>)>,
     total: f64,
 }
 
-impl<G> OneOf<G> {
+impl<'a, G> OneOf<G, Borrowing<'a>> {
     /// No choices yet.
     pub fn new() -> Self {
         Self {
@@ -27,20 +27,20 @@ impl<G> OneOf<G> {
 
     /// Adds a choice.
     #[must_use]
-    pub fn with(mut self, weight: f64, mutation: impl Mutation<G> + 'static) -> Self {
+    pub fn with(mut self, weight: f64, mutation: impl Mutation<G> + 'a) -> Self {
         self.choices.push((weight, Box::new(mutation)));
         self.total += weight;
         self
     }
 }
 
-impl<G> Default for OneOf<G> {
+impl<G> Default for OneOf<G, Borrowing<'_>> {
     fn default() -> Self {
         Self::new()
     }
 }
 
-impl<G> Mutation<G> for OneOf<G> {
+impl<G> Mutation<G> for OneOf<G, Borrowing<'_>> {
     fn mutate(&self, genome: &mut G, rng: &mut Random) {
         let (point, mut reached) = (rng.unit() * self.total, 0.0);
         for (weight, mutation) in &self.choices {
@@ -65,7 +65,7 @@ impl<G> Mutation<G> for OneOf<G> {
     }
 }
 
-impl<G> fmt::Debug for OneOf<G> {
+impl<G, L: Lifetime> fmt::Debug for OneOf<G, L> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let weights: Vec<f64> = self.choices.iter().map(|choice| choice.0).collect();
         f.debug_struct("OneOf")

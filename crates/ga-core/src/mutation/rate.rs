@@ -23,13 +23,13 @@ impl From<f64> for Rate {
 /// Picks positions at a [`Rate`]. It draws the gaps between picks, so the cost is that of the
 /// picks and not of the genome.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sites {
+pub(super) struct GenePicker {
     rate: Rate,
     /// Turns an exponential variate into a geometric gap.
     scale: f64,
 }
 
-impl Sites {
+impl GenePicker {
     pub fn new(rate: Rate) -> Self {
         let scale = match rate {
             Rate::EachGene(probability) => 1.0 / (-probability).ln_1p().abs(),
@@ -43,6 +43,12 @@ impl Sites {
         if matches!(self.rate, Rate::OneGene) && len > 0 {
             return change(rng.below(len), rng);
         }
+        self.visit_each(len, rng, change);
+    }
+
+    /// Kept apart, so that one gene's change does not pay for this loop's registers.
+    #[inline(never)]
+    fn visit_each(self, len: usize, rng: &mut Random, mut change: impl FnMut(usize, &mut Random)) {
         let mut next = 0;
         while next < len {
             let gap = rng.sample::<f64, _>(Exp1) * self.scale;

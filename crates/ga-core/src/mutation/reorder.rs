@@ -1,7 +1,8 @@
 use std::ops::Range;
 
-use crate::genome::{Item, Permutation};
-use crate::{Mutation, Random};
+use super::rate::{GenePicker, Rate};
+use crate::genome::{Item, Permutation, move_item};
+use crate::{Error, Mutation, Random};
 
 /// Exchanges the genes at two different positions, drawn uniformly.
 #[derive(Clone, Copy, Debug, Default)]
@@ -17,6 +18,71 @@ impl<T> Mutation<Vec<T>> for Swap {
 }
 
 impl<I: Item> Mutation<Permutation<I>> for Swap {
+    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
+        self.mutate(&mut genome.0, rng);
+    }
+}
+
+/// Exchanges each gene, at a rate, with another that is drawn uniformly.
+///
+/// Now and then it makes two or three swaps at once, which can leave an order that no single
+/// [`Swap`] improves.
+#[derive(Clone, Copy, Debug)]
+pub struct Swaps {
+    picker: GenePicker,
+}
+
+impl Swaps {
+    /// Picks the genes at this [`Rate`].
+    pub fn new(rate: impl Into<Rate>) -> Self {
+        Self {
+            picker: GenePicker::new(rate.into()),
+        }
+    }
+}
+
+impl<T> Mutation<Vec<T>> for Swaps {
+    fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
+        let len = genome.len();
+        if len >= 2 {
+            self.picker.visit(len, rng, |index, rng| {
+                let other = rng.below(len - 1);
+                genome.swap(index, other + usize::from(other >= index));
+            });
+        }
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.picker.validate()
+    }
+}
+
+impl<I: Item> Mutation<Permutation<I>> for Swaps {
+    fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
+        self.mutate(&mut genome.0, rng);
+    }
+
+    fn validate(&self) -> Result<(), Error> {
+        self.picker.validate()
+    }
+}
+
+/// Takes one gene out and puts it back at another position, both drawn uniformly. The rest keep
+/// their order, which suits schedules.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Move;
+
+impl<T> Mutation<Vec<T>> for Move {
+    fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
+        if genome.len() >= 2 {
+            match (rng.two_below(genome.len()), rng.chance(0.5)) {
+                ((from, to), true) | ((to, from), false) => move_item(genome, from, to),
+            }
+        }
+    }
+}
+
+impl<I: Item> Mutation<Permutation<I>> for Move {
     fn mutate(&self, genome: &mut Permutation<I>, rng: &mut Random) {
         self.mutate(&mut genome.0, rng);
     }

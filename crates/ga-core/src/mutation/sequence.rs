@@ -1,22 +1,22 @@
 use crate::genome::Sequences;
-use crate::{Error, Initializer, Mutation, Random};
+use crate::{Borrowing, Error, Initializer, Lifetime, Mutation, Random};
 
 /// Inserts one random gene at a uniformly drawn place, unless the sequence is at its longest.
 #[derive(Clone, Debug)]
-pub struct Insert<T> {
-    sequences: Sequences<T>,
+pub struct Insert<T, L: Lifetime = Borrowing<'static>> {
+    sequences: Sequences<T, L>,
 }
 
-impl<T> Insert<T> {
+impl<T, L: Lifetime> Insert<T, L> {
     /// Takes its genes and its limit from `sequences`.
-    pub fn new(sequences: &Sequences<T>) -> Self {
+    pub fn new(sequences: &Sequences<T, L>) -> Self {
         Self {
             sequences: sequences.clone(),
         }
     }
 }
 
-impl<T> Mutation<Vec<T>> for Insert<T> {
+impl<T> Mutation<Vec<T>> for Insert<T, Borrowing<'_>> {
     fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
         if genome.len() < self.sequences.longest {
             genome.insert(
@@ -39,7 +39,7 @@ pub struct Delete {
 
 impl Delete {
     /// Takes its limit from `sequences`.
-    pub fn new<T>(sequences: &Sequences<T>) -> Self {
+    pub fn new<T>(sequences: &Sequences<T, Borrowing<'_>>) -> Self {
         Self {
             shortest: sequences.shortest,
         }
@@ -56,20 +56,20 @@ impl<T> Mutation<Vec<T>> for Delete {
 
 /// Replaces one uniformly drawn gene with a random one.
 #[derive(Clone, Debug)]
-pub struct Substitute<T> {
-    sequences: Sequences<T>,
+pub struct Substitute<T, L: Lifetime = Borrowing<'static>> {
+    sequences: Sequences<T, L>,
 }
 
-impl<T> Substitute<T> {
+impl<T, L: Lifetime> Substitute<T, L> {
     /// Takes its genes from `sequences`.
-    pub fn new(sequences: &Sequences<T>) -> Self {
+    pub fn new(sequences: &Sequences<T, L>) -> Self {
         Self {
             sequences: sequences.clone(),
         }
     }
 }
 
-impl<T> Mutation<Vec<T>> for Substitute<T> {
+impl<T> Mutation<Vec<T>> for Substitute<T, Borrowing<'_>> {
     fn mutate(&self, genome: &mut Vec<T>, rng: &mut Random) {
         let index = rng.below(genome.len());
         if let Some(gene) = genome.get_mut(index) {

@@ -1,5 +1,5 @@
 use crate::error::{require, require_some};
-use crate::population::Key;
+use crate::score::Key;
 use crate::{Error, Population, Random, Replacement};
 
 /// Children replace everyone but the elites.
@@ -122,18 +122,19 @@ fn keep_best(keys: &[Key], count: usize, best: &mut Vec<usize>) {
         _ if count >= keys.len() => best.extend(0..keys.len()),
         _ => {
             let mut partitioned = keys.to_vec();
-            let (_, &mut bar, _) = partitioned.select_nth_unstable(count - 1);
-            // Without a branch, since who passes is unpredictable: a loser is overwritten by the next.
-            best.resize(count, 0);
-            let (places, mut kept) = (best.as_mut_slice(), 0);
+            let (_, &mut threshold, _) = partitioned.select_nth_unstable(count - 1);
+            // Without a branch, since who passes is unpredictable: each index is written to both
+            // lists, and only the right one grows.
+            best.resize(count + keys.len(), 0);
+            let (better, ties) = best.split_at_mut(count);
+            let (mut kept, mut tied) = (0, 0);
             for (index, &key) in keys.iter().enumerate() {
-                places[kept] = index;
-                kept += usize::from(key < bar);
+                (better[kept], ties[tied]) = (index, index);
+                kept += usize::from(key < threshold);
+                tied += usize::from(key == threshold);
             }
-            let ties = (0..keys.len()).rev().filter(|&index| keys[index] == bar);
-            for (place, tie) in places[kept..].iter_mut().zip(ties) {
-                *place = tie;
-            }
+            better[kept..].copy_from_slice(&ties[tied - (count - kept)..tied]);
+            best.truncate(count);
         }
     }
 }

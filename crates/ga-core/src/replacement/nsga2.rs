@@ -33,4 +33,8 @@ impl<G> Replacement<G> for Nsga2 {
             survivors.extend(front);
         }
     }
+
+    fn judges_migrants(&self) -> bool {
+        true
+    }
 }

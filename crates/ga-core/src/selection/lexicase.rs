@@ -138,13 +138,13 @@ fn keep_least(groups: &mut Vec<usize>, errors: &[f64], epsilon: f64) {
             least
         }
     };
-    let bar = groups.iter().fold(f64::INFINITY, lesser) + epsilon;
+    let threshold = groups.iter().fold(f64::INFINITY, lesser) + epsilon;
     let mut kept = 0;
     // Without a branch, since who passes is unpredictable.
     for position in 0..groups.len() {
         let group = groups[position];
         groups[kept] = group;
-        kept += usize::from(errors[group] <= bar);
+        kept += usize::from(errors[group] <= threshold);
     }
     groups.truncate(kept);
 }

@@ -1,14 +1,16 @@
 //! Choosing parents.
 
 mod lexicase;
+mod parsimony;
 mod proportional;
 mod ranked;
 mod tournament;
 
 pub use lexicase::Lexicase;
+pub use parsimony::DoubleTournament;
 pub use proportional::{Roulette, StochasticUniversal};
 pub use ranked::{Best, Rank, Truncation};
-pub use tournament::{CrowdedTournament, Tournament};
+pub use tournament::{CrowdedTournament, FeasibleTournament, Tournament};
 
 use crate::{Error, Population, Random};
 

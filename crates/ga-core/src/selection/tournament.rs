@@ -1,12 +1,11 @@
-use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 
 use rand::Rng;
 
 use crate::error::require_some;
-use crate::pareto::{crowding_distances, fronts};
-use crate::score::ordered;
-use crate::{Error, Population, Random, Selection};
+use crate::pareto::crowded_keys;
+use crate::score::Key;
+use crate::{Error, Population, Random, Score, Selection};
 
 /// The best of a few individuals drawn at random, with replacement.
 #[derive(Clone, Copy, Debug)]
@@ -29,7 +28,7 @@ impl<G> Selection<G> for Tournament {
         rng: &mut Random,
         chosen: &mut Vec<usize>,
     ) {
-        hold(&population.keys, self.size, count, rng, chosen);
+        run_tournaments(&population.keys, self.size, count, rng, chosen);
     }
 
     fn validate(&self) -> Result<(), Error> {
@@ -38,8 +37,8 @@ impl<G> Selection<G> for Tournament {
 }
 
 /// Holds `count` tournaments, which the lowest key wins.
-fn hold<K: Ord + Copy>(
-    keys: &[K],
+fn run_tournaments(
+    keys: &[Key],
     size: usize,
     count: usize,
     rng: &mut Random,
@@ -55,7 +54,7 @@ fn hold<K: Ord + Copy>(
 }
 
 #[inline(always)]
-fn winner<K: Ord + Copy>(keys: &[K], size: usize, rng: &mut Random) -> usize {
+fn winner(keys: &[Key], size: usize, rng: &mut Random) -> usize {
     let mut draw = 0;
     let mut pick = |number: usize| {
         // Among up to 1,024, four picks use no more than 40 bits of one draw.
@@ -89,14 +88,28 @@ impl<G> Selection<G> for CrowdedTournament {
         rng: &mut Random,
         chosen: &mut Vec<usize>,
     ) {
-        let scores = population.scores();
-        let mut keys = vec![(0, Reverse(0)); scores.len()];
-        for (rank, front) in fronts(scores, population.direction()).iter().enumerate() {
-            let room = crowding_distances(front.iter().map(|&index| &scores[index]));
-            for (&index, room) in front.iter().zip(room) {
-                keys[index] = (rank, Reverse(ordered(room)));
-            }
-        }
-        hold(&keys, 2, count, rng, chosen);
+        let keys = crowded_keys(population.scores(), population.direction());
+        run_tournaments(&keys, 2, count, rng, chosen);
+    }
+}
+
+/// NSGA-III's tournament of two: the lesser violation wins, and among the feasible, chance.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FeasibleTournament;
+
+impl<G> Selection<G> for FeasibleTournament {
+    fn select(
+        &self,
+        population: &Population<'_, G>,
+        count: usize,
+        rng: &mut Random,
+        chosen: &mut Vec<usize>,
+    ) {
+        let keys: Vec<Key> = population
+            .scores()
+            .iter()
+            .map(Score::violation_key)
+            .collect();
+        run_tournaments(&keys, 2, count, rng, chosen);
     }
 }

@@ -2,10 +2,13 @@
 
 use std::fs;
 
-use ga_core::genome::{BitStrings, Bits, Permutation};
+use ga_core::genome::{BitStrings, Bits, Bounds, Permutation};
 use ga_core::mutation::BitFlip;
-use ga_core::{Checkpoint, Error, Evolution, EvolutionBuilder, Island, Stop};
+use ga_core::{
+    Checkpoint, Error, Evolution, EvolutionBuilder, Genome, Island, Random, Score, Stop,
+};
 use proptest::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::support::{bit_island, seeded};
 
@@ -71,7 +74,7 @@ fn other_versions_and_formats_are_named() {
     let text = serde_json::to_string(&sample()).unwrap();
     let message = |from, to| load(&text.replace(from, to)).unwrap_err().to_string();
     assert!(
-        message(r#""version":1"#, r#""version":2"#).contains("version 2 needs a newer ga-core")
+        message(r#""version":1"#, r#""version":3"#).contains("version 3 needs a newer ga-core")
     );
     assert!(message("evoforage-checkpoint", "evoforage-model").contains("evoforage-model"));
     assert!(serde_json::from_str::<Permutation>("[0, 2]").is_err());
@@ -128,4 +131,114 @@ fn saving_through_a_link_keeps_the_link() {
     sample().save(&link).unwrap();
     assert!(link.is_symlink());
     assert_eq!(Checkpoint::load(&file).unwrap(), sample());
+}
+
+fn version_2_settings() -> EvolutionBuilder<Vec<f64>> {
+    let island = Island::differential_evolution(&Bounds::uniform(2, -1.0..=1.0));
+    Evolution::builder()
+        .island(island.population(4))
+        .reevaluate(3)
+        .seed(5)
+}
+
+fn version_2_after(generations: u64, mut evolution: Evolution<Vec<f64>>) -> Checkpoint<Vec<f64>> {
+    let fitness = |x: &Vec<f64>| Score::from([x[0] + x[1], -x[0]]).with_behaviour([x[1]]);
+    evolution
+        .run(&fitness, &Stop::generations(generations))
+        .unwrap();
+    evolution.checkpoint()
+}
+
+#[test]
+fn the_stored_sample_of_version_2_opens_whole_and_continues_its_run() {
+    let path = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../fixtures/formats/checkpoint-v2.json"
+    );
+    let checkpoint = Checkpoint::<Vec<f64>>::load(path).unwrap();
+    assert_eq!(
+        serde_json::to_string(&checkpoint).unwrap(),
+        fs::read_to_string(path).unwrap().trim_end()
+    );
+    let before = checkpoint.best().unwrap().score().clone();
+    assert!(before.samples() >= 3 && before.behaviour().len() == 1);
+    let later = version_2_after(50, version_2_settings().resume(checkpoint).unwrap());
+    assert!(later.best().unwrap().score().value() > before.value());
+}
+
+#[test]
+fn both_versions_survive_a_format_that_names_no_fields() {
+    let bytes = postcard::to_allocvec(&(sample(), 7_u8)).unwrap();
+    assert_eq!(postcard::from_bytes(&bytes), Ok((sample(), 7_u8)));
+    let second = version_2_after(3, version_2_settings().build().unwrap());
+    let bytes = postcard::to_allocvec(&second).unwrap();
+    assert_eq!(postcard::from_bytes(&bytes), Ok(second));
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Boxed {
+    Leaf(Option<Option<f32>>),
+    Pair(Box<Boxed>, Box<Boxed>),
+}
+
+fn boxed(depth: usize, leaf: Option<Option<f32>>) -> Boxed {
+    let wrap = |tree, _| Boxed::Pair(Box::new(tree), Box::new(Boxed::Leaf(None)));
+    (0..depth).fold(Boxed::Leaf(leaf), wrap)
+}
+
+fn holding<G: Genome>(genome: G) -> Checkpoint<G> {
+    let island = Island::new(move |_: &mut Random| genome.clone()).population(2);
+    let island = island.mutation(|_: &mut G, _: &mut Random| {});
+    Evolution::builder()
+        .island(island)
+        .build()
+        .unwrap()
+        .checkpoint()
+}
+
+#[test]
+fn whatever_saves_loads_and_a_refusal_leaves_the_last_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let last = holding(boxed(250, Some(Some(0.1))));
+    last.save(&file).unwrap();
+    for (genome, cause) in [
+        (boxed(260, None), "deeper than 512"),
+        (boxed(3, Some(Some(f32::INFINITY))), "holds inf"),
+        (boxed(3, Some(Some(f32::NAN))), "holds NaN"),
+        (boxed(3, Some(None)), "cannot tell"),
+    ] {
+        let error = holding(genome).save(&file).unwrap_err();
+        let source = std::error::Error::source(&error).unwrap().to_string();
+        assert!(source.contains(cause), "{source}");
+        assert_eq!(Checkpoint::load(&file).unwrap(), last);
+    }
+    let brackets = holding("\\\"[".repeat(600));
+    brackets.save(&file).unwrap();
+    assert_eq!(Checkpoint::load(&file).unwrap(), brackets);
+    assert!(
+        load(&"[".repeat(100_000))
+            .unwrap_err()
+            .to_string()
+            .contains("deeper")
+    );
+}
+
+#[test]
+fn statistics_go_through_json() {
+    let (mut history, mut evolution) = (ga_core::History::new(), settings().build().unwrap());
+    let unscored = serde_json::to_string(&evolution.statistics()[0]).unwrap();
+    assert!(
+        serde_json::from_str::<ga_core::Statistics>(&unscored)
+            .unwrap()
+            .mean()
+            .is_nan()
+    );
+    evolution
+        .run_observed(&Bits::count_ones, &Stop::generations(3), &mut history)
+        .unwrap();
+    let json = serde_json::to_string(&history).unwrap();
+    assert_eq!(
+        serde_json::from_str::<ga_core::History>(&json).unwrap(),
+        history
+    );
 }

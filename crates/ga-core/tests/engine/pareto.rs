@@ -1,11 +1,8 @@
-use ga_core::crossover::SimulatedBinary;
-use ga_core::genome::Bounds;
-use ga_core::mutation::Polynomial;
-use ga_core::pareto::{crowding_distances, dominates, fronts};
-use ga_core::{Direction, Evolution, Island, Score, Stop};
+use ga_core::pareto::{crowding_distances, dominates, fronts, hypervolume};
+use ga_core::{Direction, Evolution, Individual, Migration, Score, Stop, StopReason, Topology};
 use proptest::prelude::*;
 
-use crate::support::seeded;
+use crate::support::{one_max, real_island, seeded, step, zdt1, zdt1_distance};
 
 /// Peels off the scores that nothing left dominates, again and again.
 fn naive_fronts(scores: &[Score], direction: Direction) -> Vec<Vec<usize>> {
@@ -69,22 +66,16 @@ fn crowding_sums_the_normalised_gaps() {
 
 #[test]
 fn nsga2_reaches_the_front_of_zdt1() {
-    let bounds = Bounds::uniform(30, 0.0..=1.0);
-    let island = Island::new(bounds.clone())
-        .crossover(SimulatedBinary::new(&bounds, 15.0))
-        .mutation(Polynomial::new(&bounds, 1.0 / 30.0, 20.0))
-        .nsga2();
-    let zdt1 = |x: &Vec<f64>| {
-        let g = 1.0 + 9.0 * x[1..].iter().sum::<f64>() / 29.0;
-        [x[0], g * (1.0 - (x[0] / g).sqrt())]
-    };
+    let island = real_island(30, 15.0).nsga2();
     let mut evolution = Evolution::builder()
         .island(island)
         .minimize()
         .pareto_archive(80)
         .build()
         .unwrap();
-    let outcome = evolution.run(&zdt1, &Stop::generations(249)).unwrap();
+    let outcome = evolution
+        .run(&|x: &Vec<f64>| zdt1(x), &Stop::generations(249))
+        .unwrap();
     assert!(outcome.progress().evaluations() <= 25_000);
 
     let archive: Vec<Score> = evolution
@@ -100,16 +91,124 @@ fn nsga2_reaches_the_front_of_zdt1() {
         &archive[..],
         evolution.populations().next().unwrap().scores(),
     ] {
-        let nearest = |x: f64| {
-            let distance = |score: &Score| {
-                (score.objectives()[0] - x).hypot(score.objectives()[1] - 1.0 + x.sqrt())
-            };
-            scores.iter().map(distance).fold(f64::INFINITY, f64::min)
-        };
-        let distance = (0..=500)
-            .map(|step| nearest(f64::from(step) / 500.0))
-            .sum::<f64>()
-            / 501.0;
+        let distance = zdt1_distance(scores);
         assert!(distance < 0.01, "{distance}");
+    }
+}
+
+#[test]
+fn migration_does_not_narrow_the_front() {
+    for seed in 0..3 {
+        let islands = (0..3).map(|_| real_island(30, 15.0).population(40).nsga2());
+        let migration = Migration::new(Topology::Full).migrants(4).interval(5);
+        let settings = Evolution::builder().islands(islands).migration(migration);
+        let mut evolution = settings.minimize().seed(seed).build().unwrap();
+        evolution
+            .run(&|x: &Vec<f64>| zdt1(x), &Stop::evaluations(25_000))
+            .unwrap();
+        let distance = zdt1_distance(evolution.pareto_front().iter().map(Individual::score));
+        assert!(distance < 0.012, "{distance}");
+    }
+}
+
+#[test]
+fn nothing_ever_scored_dominates_the_best() {
+    // The first objective soon reaches its end, so the second must decide.
+    let objectives = |x: &Vec<f64>| Score::from(vec![(3.0 * x[0]).floor(), x[1] + x[2] - x[0]]);
+    let island = real_island(3, 15.0).population(20).nsga2();
+    let mut evolution = Evolution::builder()
+        .island(island)
+        .minimize()
+        .build()
+        .unwrap();
+    let mut seen = Vec::new();
+    for _ in 0..30 {
+        seen.extend(evolution.ask().unwrap().iter().map(objectives));
+        step(&mut evolution, |x, _| objectives(x));
+        let best = evolution.best().unwrap().score();
+        assert!(
+            !seen
+                .iter()
+                .any(|score| dominates(score, best, Direction::Minimize))
+        );
+    }
+}
+
+#[test]
+fn a_stall_waits_for_the_front_and_then_comes() {
+    for archive in [None, Some(100)] {
+        let mut settings = Evolution::builder()
+            .island(real_island(30, 15.0).nsga2())
+            .minimize();
+        if let Some(capacity) = archive {
+            settings = settings.pareto_archive(capacity);
+        }
+        let mut evolution = settings.build().unwrap();
+        let coarse_first = |x: &Vec<f64>| [zdt1(x)[0].max(0.01), zdt1(x)[1]];
+        let stop = Stop::stall(20).or(Stop::generations(2_000));
+        let outcome = evolution.run(&coarse_first, &stop).unwrap();
+        let distance = zdt1_distance(evolution.pareto_front().iter().map(Individual::score));
+        assert_eq!(outcome.reason(), StopReason::Stall);
+        assert!(distance < 0.01, "{distance}");
+    }
+}
+
+#[test]
+fn without_an_archive_the_front_is_the_populations() {
+    let island = real_island(5, 15.0).population(30).nsga2();
+    let mut evolution = Evolution::builder()
+        .island(island)
+        .minimize()
+        .build()
+        .unwrap();
+    for _ in 0..5 {
+        step(&mut evolution, |x, _| zdt1(x).into());
+        let scores = evolution.populations().next().unwrap().scores();
+        let mut first = fronts(scores, Direction::Minimize).swap_remove(0);
+        first.dedup_by_key(|index| scores[*index].clone());
+        let front = evolution.pareto_front().iter().map(Individual::score);
+        assert!(front.eq(first.iter().map(|&index| &scores[index])));
+    }
+    let mut single = one_max().build().unwrap();
+    step(&mut single, |bits, _| bits.count_ones().into());
+    assert!(single.pareto_front().is_empty());
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn the_hypervolume_counts_the_dominated_cells(
+        points in (1..6_usize).prop_flat_map(|axes| prop::collection::vec(prop::collection::vec(0..6_u32, axes), 1..12)),
+    ) {
+        let axes = points[0].len() as u32;
+        let is_covered = |cell: &u32| {
+            points.iter().any(|point| (0..).zip(point).all(|(axis, &value)| value <= cell / 4_u32.pow(axis) % 4))
+        };
+        let cells = (0..4_u32.pow(axes)).filter(is_covered).count() as f64;
+        for (direction, sign) in [(Direction::Minimize, 1.0), (Direction::Maximize, -1.0)] {
+            let signed = |point: &Vec<u32>| point.iter().map(|&value| sign * f64::from(value)).collect::<Vec<_>>();
+            let scores: Vec<Score> = points.iter().map(signed).map(Score::from).collect();
+            prop_assert_eq!(hypervolume(&scores, &vec![sign * 4.0; axes as usize], direction).unwrap(), cells);
+        }
+    }
+}
+
+#[test]
+fn the_hypervolume_leaves_out_unusable_scores_and_checks_its_reference() {
+    let scores = [
+        [1.0, 1.0].into(),
+        [f64::NAN, 0.0].into(),
+        Score::from([0.0, 0.0]).with_violation(1.0),
+    ];
+    let volume = |reference: &[f64]| hypervolume(&scores, reference, Direction::Minimize);
+    assert_eq!(volume(&[3.0, 2.0]).unwrap(), 2.0);
+    for reference in [&[][..], &[3.0], &[3.0, f64::INFINITY]] {
+        assert!(
+            volume(reference)
+                .unwrap_err()
+                .to_string()
+                .contains("`reference`")
+        );
     }
 }

@@ -14,7 +14,7 @@ use ga_core::selection::{Lexicase, StochasticUniversal, Tournament};
 use ga_core::*;
 use proptest::prelude::*;
 
-use crate::support::{bit_island, seeded};
+use crate::support::{bit_island, seeded, step};
 
 /// Long enough that the work is shared.
 const PAUSE: Duration = Duration::from_micros(20);
@@ -118,10 +118,7 @@ proptest! {
         let start = || archipelago(noisy).seed(seed).build().unwrap();
         let (mut first, fitness) = (start(), Awkward { noisy, ..Awkward::default() });
         for _ in 0..batches {
-            let batch = first.ask().unwrap();
-            let score = |(bits, mut rng)| fitness.evaluate(bits, &mut (), &mut rng).unwrap();
-            let scores: Vec<Score> = batch.iter().zip(batch.rngs()).map(score).collect();
-            first.tell(scores).unwrap();
+            step(&mut first, |bits, rng| fitness.evaluate(bits, &mut (), rng).unwrap());
         }
         if mid_batch {
             first.ask().unwrap();

@@ -1,11 +1,13 @@
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::fmt::Debug;
 
-use ga_core::crossover::Uniform;
-use ga_core::genome::{BitStrings, Bits};
-use ga_core::mutation::BitFlip;
+use ga_core::crossover::{SimulatedBinary, Uniform};
+use ga_core::genome::{BitStrings, Bits, Bounds};
+use ga_core::mutation::{BitFlip, Polynomial};
+use ga_core::pareto::inverted_generational_distance;
 use ga_core::rand::SeedableRng;
-use ga_core::{Evolution, EvolutionBuilder, Island, Random};
+use ga_core::{Evolution, EvolutionBuilder, Fitness, Genome, Island, Random, Score};
 use proptest::test_runner::{Config, RngSeed};
 
 const DRAWS: usize = 40_000;
@@ -81,4 +83,46 @@ pub fn assert_cumulative(points: &[(f64, f64)], mut draw: impl FnMut(&mut Random
         let value = draw(rng);
         points.partition_point(|point| point.0 < value)
     });
+}
+
+/// NSGA-II's and NSGA-III's usual operators, on genes between 0 and 1.
+pub fn real_island(genes: usize, eta: f64) -> Island<Vec<f64>> {
+    let bounds = Bounds::uniform(genes, 0.0..=1.0);
+    Island::new(bounds.clone())
+        .crossover(SimulatedBinary::new(&bounds, eta))
+        .mutation(Polynomial::new(&bounds, 1.0 / genes as f64, 20.0))
+}
+
+pub fn zdt1(x: &[f64]) -> [f64; 2] {
+    let g = 1.0 + 9.0 * x[1..].iter().sum::<f64>() / (x.len() - 1) as f64;
+    [x[0], g * (1.0 - (x[0] / g).sqrt())]
+}
+
+/// The inverted generational distance from ZDT1's true front.
+pub fn zdt1_distance<'a>(scores: impl IntoIterator<Item = &'a Score>) -> f64 {
+    let steps = (0..=500).map(|step| f64::from(step) / 500.0);
+    let front: Vec<_> = steps.map(|x| [x, 1.0 - x.sqrt()]).collect();
+    inverted_generational_distance(scores, &front).unwrap()
+}
+
+/// A fitness that draws from the generator that it is given.
+pub struct Drawing<F>(pub F);
+
+impl<G, F: Fn(&G, &mut Random) -> Score + Sync> Fitness<G> for Drawing<F> {
+    type Scratch = ();
+    type Error = Infallible;
+
+    fn evaluate(&self, genome: &G, (): &mut (), rng: &mut Random) -> Result<Score, Infallible> {
+        Ok(self.0(genome, rng))
+    }
+}
+
+/// Asks for one batch, and tells its scores.
+pub fn step<G: Genome>(evolution: &mut Evolution<G>, fitness: impl Fn(&G, &mut Random) -> Score) {
+    let batch = evolution.ask().unwrap();
+    let draws = batch.iter().zip(batch.rngs());
+    let scores: Vec<Score> = draws
+        .map(|(genome, mut rng)| fitness(genome, &mut rng))
+        .collect();
+    evolution.tell(scores).unwrap();
 }

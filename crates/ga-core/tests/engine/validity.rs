@@ -189,3 +189,19 @@ fn permutation_crossovers_give_the_children_worked_out_by_hand() {
         vec![0, 7, 1, 3, 4, 5, 6, 8, 2]
     ]));
 }
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn bits_change_places_as_a_vector_of_them_does(seed: u64, len in 1..2_500_usize, a: prop::sample::Index, b: prop::sample::Index) {
+        let rng = &mut rng(seed);
+        let [mut ours, mut theirs] = [len, len + 70].map(|len| BitStrings::new(len).generate(rng));
+        let [mut first, mut second] = [&ours, &theirs].map(|bits| bits.iter().collect::<Vec<_>>());
+        let (a, b) = (a.index(len + 1), b.index(len + 1));
+        ours.swap_range(&mut theirs, a.min(b)..a.max(b));
+        first.swap_range(&mut second, a.min(b)..a.max(b));
+        prop_assert_eq!(ours.count_ones(), first.iter().filter(|&&bit| bit).count());
+        prop_assert!(ours == first.into_iter().collect() && theirs == second.into_iter().collect());
+    }
+}

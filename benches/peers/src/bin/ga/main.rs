@@ -3,11 +3,15 @@
 //! Every library gets the same population, one thread, the same number of fitness calls and the
 //! same operators, as far as it has them. The last line starts with `ga-core`'s speed-up over the
 //! faster peer on OneMax, Rastrigin and the tour.
+//!
+//! With the argument `regression` or `pymoo`, it runs that comparison instead.
 
 mod alone;
+mod beside_pymoo;
 mod measure;
 mod ours;
 mod problems;
+mod regression;
 mod with_genetic_algorithm;
 mod with_radiate;
 
@@ -15,6 +19,17 @@ use measure::{Entrant, Figures, compare, entrant};
 use problems::{EVALUATIONS, Mixing, Move, POPULATION, SEEDS};
 
 fn main() {
+    match std::env::args().nth(1).as_deref() {
+        None => genetic_algorithms(),
+        Some("regression") => regression::compare(),
+        Some("pymoo") => beside_pymoo::compare(),
+        Some(other) => {
+            panic!("there is no comparison {other:?}; there are `regression` and `pymoo`")
+        }
+    }
+}
+
+fn genetic_algorithms() {
     println!(
         "Population {POPULATION}, one thread, {EVALUATIONS} evaluations; medians over {SEEDS} seeds."
     );
@@ -89,8 +104,10 @@ fn main() {
     );
 
     println!();
+    alone::mutation_of_each_gene();
     alone::threads();
     alone::zdt1();
+    alone::noise();
     println!();
     println!(
         "{bits:.1} {reals:.1} {tour:.1} times as fast as the faster peer on OneMax, Rastrigin and the tour \

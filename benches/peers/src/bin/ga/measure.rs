@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use evoforage_peers::median;
+use rustix::time::{ClockId, clock_gettime};
 
 use crate::problems::{EVALUATIONS, POPULATION, SEEDS};
 
@@ -80,7 +81,7 @@ pub fn entrant<G: Clone + 'static>(
     let samples = sampler.samples.as_ref().unwrap().lock().unwrap().clone();
     Box::new(move |seed| {
         let meter = Meter::new(false);
-        let (nanos, best) = timed(|| run(seed, Arc::clone(&meter)));
+        let (nanos, best) = cpu_timed(|| run(seed, Arc::clone(&meter)));
         let evaluations = meter.calls.load(Relaxed) as f64;
         let replay = |generation: &[G]| {
             // Copying brings the genomes into the cache, where a run has them.
@@ -137,4 +138,16 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
     let started = Instant::now();
     let result = work();
     (started.elapsed().as_nanos() as f64, result)
+}
+
+/// As [`timed`], by the processor time of this thread, which leaves out other programs' turns.
+/// Reading that clock is a system call, so it suits only long work.
+pub fn cpu_timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let now = || {
+        let time = clock_gettime(ClockId::ThreadCPUTime);
+        time.tv_sec as f64 * 1e9 + time.tv_nsec as f64
+    };
+    let started = now();
+    let result = work();
+    (now() - started, result)
 }

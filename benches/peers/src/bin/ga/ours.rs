@@ -12,7 +12,7 @@ use ga_core::{Evolution, EvolutionBuilder, Genome, Initializer, Island, Stop};
 use crate::measure::Meter;
 use crate::problems::{self, *};
 
-fn island<G: Genome>(initializer: impl Initializer<G> + 'static) -> Island<G> {
+pub fn island<G: Genome>(initializer: impl Initializer<G> + 'static) -> Island<G> {
     Island::new(initializer)
         .population(POPULATION)
         .selection(Tournament::new(TOURNAMENT))

@@ -1,12 +1,20 @@
+#[cfg(feature = "json")]
+mod file;
+#[cfg(feature = "json")]
+mod lossless;
+#[cfg(feature = "serde")]
+mod versions;
+
+use crate::pareto::LastAdvance;
 use crate::statistics::Counts;
-use crate::{Direction, Error, Genome, Individual, Island};
+use crate::{Borrowing, Direction, Error, Genome, Individual, Island, Memory};
 
 /// No real run counts this high, and counters below it cannot overflow.
 const MAX_COUNT: u64 = 1 << 62;
 
 /// Everything that changes during an evolution: populations, scores, counters, the hall of fame,
-/// the archive, the cache and the generators' state. Settings and operators are code, so you give
-/// them again to [`resume`](crate::EvolutionBuilder::resume).
+/// the archive, the cache, the operators' [`Memory`] and the generators' state. Settings and
+/// operators are code, so you give them again to [`resume`](crate::EvolutionBuilder::resume).
 ///
 /// With the `serde` feature it goes into any format whose numbers survive the round trip.
 ///
@@ -25,8 +33,15 @@ const MAX_COUNT: u64 = 1 << 62;
 /// # Ok::<(), ga_core::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct Checkpoint<G> {
+pub struct Checkpoint<G>(pub(crate) State<G>);
+
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename = "Checkpoint")
+)]
+pub(crate) struct State<G> {
     pub(crate) format: Format,
     pub(crate) version: Version,
     pub(crate) seed: u64,
@@ -37,6 +52,9 @@ pub struct Checkpoint<G> {
     pub(crate) hall_of_fame: Vec<Individual<G>>,
     pub(crate) pareto_front: Vec<Individual<G>>,
     pub(crate) cache: Vec<Individual<G>>,
+    /// In version 2 only.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub(crate) version_2: Option<Version2<G>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,14 +64,36 @@ pub(crate) enum Format {
     Checkpoint,
 }
 
-/// The one version of the format so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "u32", into = "u32")
 )]
-pub(crate) struct Version;
+pub(crate) enum Version {
+    One = 1,
+    Two = 2,
+}
+
+/// What version 2 added.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Version2<G> {
+    /// One for each island.
+    pub memories: Vec<Memory<G>>,
+    pub last_advance: LastAdvance,
+    pub to_rescore: Vec<G>,
+}
+
+impl<G> Default for Version2<G> {
+    fn default() -> Self {
+        Self {
+            memories: Vec::new(),
+            last_advance: LastAdvance::default(),
+            to_rescore: Vec::new(),
+        }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -64,21 +104,37 @@ pub(crate) struct SavedIsland<G> {
 }
 
 impl<G> Checkpoint<G> {
+    /// Takes version 1 where that holds everything, so that more releases can read it.
+    pub(crate) fn new(mut state: State<G>, version_2: Version2<G>) -> Self {
+        let members = state.islands.iter().flat_map(|island| &island.members);
+        let others = [&state.hall_of_fame, &state.pareto_front, &state.cache];
+        let fits = members
+            .chain(others.into_iter().flatten())
+            .all(|individual| individual.score.fits_version_1())
+            && version_2.memories.iter().all(Memory::is_empty)
+            && version_2.last_advance == LastAdvance::default()
+            && version_2.to_rescore.is_empty();
+        if !fits {
+            (state.version, state.version_2) = (Version::Two, Some(version_2));
+        }
+        Self(state)
+    }
+
     /// The last generation that was completed.
     pub fn generation(&self) -> u64 {
-        self.counts.generation
+        self.0.counts.generation
     }
 
     /// The best individual so far; `None` if the first population had not been scored.
     pub fn best(&self) -> Option<&Individual<G>> {
-        self.hall_of_fame.first()
+        self.0.hall_of_fame.first()
     }
 }
 
 impl<G: Genome> Checkpoint<G> {
     pub(crate) fn check_against(
         &self,
-        islands: &[Island<G>],
+        islands: &[Island<G, Borrowing<'_>>],
         direction: Direction,
     ) -> Result<(), Error> {
         let refuse = |problem: String| Err(Error::Checkpoint(problem));
@@ -87,26 +143,26 @@ impl<G: Genome> Checkpoint<G> {
             evaluations,
             stalled,
             idle,
-        } = self.counts;
+        } = self.0.counts;
         if generation.max(evaluations).max(stalled).max(idle) > MAX_COUNT {
             return refuse("its counters are impossibly high".into());
         }
-        if self.direction != direction {
+        if self.0.direction != direction {
             return refuse(format!(
                 "its direction is {:?}, but the settings say {direction:?}",
-                self.direction
+                self.0.direction
             ));
         }
-        if self.islands.len() != islands.len() {
+        if self.0.islands.len() != islands.len() {
             return refuse(format!(
                 "it has {} islands, but the settings have {}",
-                self.islands.len(),
+                self.0.islands.len(),
                 islands.len()
             ));
         }
-        for (number, (saved, island)) in self.islands.iter().zip(islands).enumerate() {
+        for (number, (saved, island)) in self.0.islands.iter().zip(islands).enumerate() {
             let (found, size) = (saved.members.len(), island.size);
-            if found != size {
+            if found != size && (found == 0 || !island.replacement.is_archive()) {
                 return refuse(format!(
                     "island {number} has a population of {found}, but the settings say {size}"
                 ));
@@ -123,55 +179,5 @@ impl<G: Genome> Checkpoint<G> {
             }
         }
         Ok(())
-    }
-}
-
-#[cfg(feature = "json")]
-mod file {
-    use std::path::Path;
-    use std::{fs, io};
-
-    use serde::Serialize;
-    use serde::de::DeserializeOwned;
-
-    use crate::{Checkpoint, Error, save_atomically};
-
-    impl<G> Checkpoint<G> {
-        /// Writes it as JSON. The file is replaced in one step, so a crash leaves the old one whole.
-        ///
-        /// # Errors
-        ///
-        /// [`Error::Io`] if the file cannot be written, or a genome cannot be put in JSON.
-        pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error>
-        where
-            G: Serialize,
-        {
-            let path = path.as_ref();
-            let json = serde_json::to_string(self).map_err(io::Error::from);
-            json.and_then(|json| save_atomically(path, json + "\n"))
-                .map_err(|source| Error::Io {
-                    path: path.into(),
-                    source,
-                })
-        }
-
-        /// Reads what [`save`](Self::save) wrote.
-        ///
-        /// # Errors
-        ///
-        /// [`Error::Io`] if the file cannot be read, and [`Error::Checkpoint`] if it is damaged,
-        /// holds another kind of genome, nests deeper than 128 levels, or is of a newer version.
-        pub fn load(path: impl AsRef<Path>) -> Result<Self, Error>
-        where
-            G: DeserializeOwned,
-        {
-            let path = path.as_ref();
-            let bytes = fs::read(path).map_err(|source| Error::Io {
-                path: path.into(),
-                source,
-            })?;
-            serde_json::from_slice(&bytes)
-                .map_err(|error| Error::Checkpoint(format!("{}: {error}", path.display())))
-        }
     }
 }
