@@ -48,6 +48,15 @@ pub enum Error {
         /// The page's most similar text, if any is similar.
         nearest: Option<String>,
     },
+    /// A field's values are on their pages, but far from the rest of their rows.
+    #[error(
+        "the values of `{field}` are on their pages, but not in or above the records that hold the rest of their rows"
+    )]
+    #[non_exhaustive]
+    NotInRecord {
+        /// The field.
+        field: String,
+    },
     /// A page is over [`Page::MAX_BYTES`](page_features::Page::MAX_BYTES) or another of the parser's limits.
     #[error(transparent)]
     Page(#[from] page_features::Error),

@@ -114,6 +114,15 @@ impl Field {
         }
     }
 
+    /// Leaves the values as text again.
+    #[must_use]
+    pub fn unconverted(self) -> Self {
+        Self {
+            conversion: None,
+            ..self
+        }
+    }
+
     /// The name under which its value stands in a record.
     pub fn name(&self) -> &str {
         &self.name

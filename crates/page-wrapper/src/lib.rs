@@ -66,6 +66,7 @@ pub use place::Place;
 pub use plugins::{Conversion, Locator, Plugins};
 pub use record::{Record, Value};
 pub use review::{Mistake, Review, Row, Warning};
+pub use shape::Shapes;
 pub use types::Type;
 pub use wrapper::Wrapper;
 pub use {page_features, regex_compose, selector_evolve};

@@ -148,6 +148,11 @@ impl Place {
         }
     }
 
+    /// Whether it stands [above](Self::above) the record.
+    pub fn is_above(&self) -> bool {
+        self.is_above
+    }
+
     /// Its selector, with `::text` or `::attr()`, unless it is a regex alone or a locator.
     pub fn selector(&self) -> Option<Selector> {
         self.elements()

@@ -145,6 +145,12 @@ impl Record {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    /// Takes a field's value out.
+    pub fn remove(&mut self, field: &str) -> Option<Value> {
+        let index = self.0.iter().position(|(name, _)| name == field)?;
+        Some(self.0.remove(index).1)
+    }
+
     /// Whether it has no value.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

@@ -68,20 +68,27 @@ impl Shape {
     }
 }
 
-/// The shapes of a field's copied values.
+/// How a field's values look: their lengths, and their runs of letters, digits and marks.
+///
+/// ```
+/// let dates = page_wrapper::Shapes::of(["Sep 29, 2023", "May 4, 2021"]);
+/// assert_eq!(dates.oddness("Jan 14, 2024"), 0.0);
+/// assert!(dates.oddness("Read more") > 0.5);
+/// ```
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shapes(Vec<Shape>);
+pub struct Shapes(Vec<Shape>);
 
 impl Shapes {
     /// Enough to show a field's variety.
     const MOST: usize = 32;
 
-    pub(crate) fn of<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
+    /// The shapes of the first 32 values.
+    pub fn of<'a>(values: impl IntoIterator<Item = &'a str>) -> Self {
         Self(values.into_iter().take(Self::MOST).map(Shape::of).collect())
     }
 
     /// How unlike the nearest of them a value is, from 0 to 1.
-    pub(crate) fn oddness(&self, text: &str) -> f64 {
+    pub fn oddness(&self, text: &str) -> f64 {
         let shape = Shape::of(text);
         self.0
             .iter()

@@ -109,6 +109,15 @@ impl Wrapper {
         })
     }
 
+    /// Takes the landmarks away, so that any page may give records.
+    #[must_use]
+    pub fn without_landmarks(mut self) -> Self {
+        if let Kind::Template(template) = &mut self.0 {
+            template.landmarks.clear();
+        }
+        self
+    }
+
     /// Drops the records in which `css` matches, such as advertisements.
     ///
     /// # Errors

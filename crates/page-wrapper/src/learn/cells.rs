@@ -16,6 +16,10 @@ use regex_compose::fold::{find, fold};
 
 /// The most copied elements that another is compared with.
 const MAX_MODELS: usize = 12;
+const MAX_EXPECTED: usize = 1024;
+
+/// Takes an element's values, and says whether to go on.
+type Visit<'v> = dyn FnMut(Element<'_>, &[Cell]) -> bool + 'v;
 
 /// An element that holds a copied value.
 #[derive(Clone, Copy, Debug)]
@@ -216,11 +220,50 @@ impl<'a, 'c> Cells<'a, 'c> {
         self.known[element.id()].get_or_init(|| self.read(element))
     }
 
+    /// For each list that was not copied, the keys of the elements that stand exactly as copied items
+    /// do. Only a setting counts in which the copied records have nothing but their items.
+    pub(super) fn expected_items(&self, wanted: &[Option<Vec<Cell>>]) -> Vec<Vec<u64>> {
+        let mut expected = vec![Vec::new(); wanted.len()];
+        let is_plain = self.is_list && self.held.is_none() && !self.place.is_above;
+        for (model, _) in self.models.iter().filter(|_| is_plain) {
+            let is_twin = |element: &Element<'_>| {
+                element.name() == model.name() && element.distance(*model) == 0.0
+            };
+            let twins = self.site.cuts.tree.elements().filter(is_twin);
+            let items: Vec<(usize, u64)> = twins
+                .flat_map(|twin| {
+                    self.of(twin)
+                        .iter()
+                        .map(move |cell| (twin.root(), cell.key))
+                })
+                .collect();
+            let is_wanted = |&(record, key): &(usize, u64)| {
+                wanted[record]
+                    .as_ref()
+                    .is_none_or(|cells| cells.iter().any(|cell| cell.key == key))
+            };
+            for &(record, key) in items
+                .iter()
+                .filter(|(record, _)| wanted[*record].is_none())
+                .take(if items.iter().all(is_wanted) {
+                    MAX_EXPECTED
+                } else {
+                    0
+                })
+            {
+                if !expected[record].contains(&key) {
+                    expected[record].push(key);
+                }
+            }
+        }
+        expected
+    }
+
     /// The elements from which each record takes its values.
     pub(super) fn sources<'m, 't>(
         &'m self,
         matches: &'m Matches<'t>,
-    ) -> impl Fn(usize, &mut dyn FnMut(Element<'_>, &[Cell]) -> bool) + use<'m, 'a, 'c, 't> {
+    ) -> impl Fn(usize, &mut Visit<'_>) + use<'m, 'a, 'c, 't> {
         let holds = |element: &Element<'_>| !self.of(*element).is_empty();
         let holders: Vec<usize> = matches
             .iter()

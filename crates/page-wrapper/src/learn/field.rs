@@ -95,6 +95,8 @@ pub(super) struct Task<'c> {
 #[derive(Debug)]
 pub(super) struct Learned {
     pub(super) field: Field,
+    /// What it costs on the copied records.
+    mistakes: f64,
     /// For each record, its values.
     pub(super) cells: Vec<Vec<Cell>>,
     /// For each record, how strongly good places disagree on it, from 0 to 1.
@@ -115,6 +117,7 @@ struct Round<'a, 'c> {
     site: &'a Site<'c>,
     task: &'a Task<'c>,
     judge: &'a Judge,
+    may_trim: bool,
     /// For each set of values that a place right on the copies gave: its best score, and the values.
     rivals: Mutex<HashMap<u64, (f64, Vec<u64>)>>,
 }
@@ -124,6 +127,27 @@ pub(super) fn learn(
     site: &Site<'_>,
     task: &Task<'_>,
     taken: Vec<Vec<Cell>>,
+) -> Result<Option<Learned>, Error> {
+    // A regex that happens to cut a few lists rightly would beat any one of the places of their items.
+    let is_whole = |copied: &Copied<'_>| copied.inside.iter().any(|hit| hit.is_whole);
+    if task.is_list && task.copied.iter().flatten().flatten().all(is_whole) {
+        let learned = cover(site, task, taken.clone(), false)?;
+        if learned
+            .as_ref()
+            .is_some_and(|learned| learned.mistakes < MISSED)
+        {
+            return Ok(learned);
+        }
+    }
+    cover(site, task, taken, true)
+}
+
+/// Adds places until the copied values are found.
+fn cover(
+    site: &Site<'_>,
+    task: &Task<'_>,
+    taken: Vec<Vec<Cell>>,
+    may_trim: bool,
 ) -> Result<Option<Learned>, Error> {
     let cells = |copied: &Vec<Copied<'_>>| {
         copied
@@ -158,13 +182,15 @@ pub(super) fn learn(
         let is_open =
             |record: usize| judge.wanted[record].is_none() && judge.given[record].is_empty();
         let has_gaps = !task.is_list && judge.missing > 0.5 && (0..task.copied.len()).any(is_open);
-        if field.is_some() && without.mistakes == 0.0 && !has_gaps {
+        let is_covered = without.mistakes == 0.0 || (task.is_list && judge.has_only_misspellings());
+        if field.is_some() && is_covered && !has_gaps {
             break;
         }
         let round = Round {
             site,
             task,
             judge: &judge,
+            may_trim,
             rivals: Mutex::default(),
         };
         let bound = if field.is_some() {
@@ -200,6 +226,7 @@ pub(super) fn learn(
     }
     Ok(field.map(|field| Learned {
         field: resolving(field, site, task),
+        mistakes: judge.verdict(|_, _| {}).mistakes,
         cells: judge.given,
         doubts,
     }))
@@ -291,6 +318,7 @@ impl<'c> Round<'_, 'c> {
                 + LEAST_COST
                 + doubt * share * MISSED * records * self.judge.weight * f64::from(only_open)
         };
+        ways.retain(|(way, ..)| self.may_trim || !way.needs_trim);
         ways.sort_by(|a, b| least(a).total_cmp(&least(b)));
         let mut best = None;
         let mut offer = |attempt: Option<Attempt>, bound: &mut f64| {
@@ -395,10 +423,12 @@ impl<'c> Round<'_, 'c> {
             marks = marks.want_any(group.iter().map(|model| model.element));
         }
         let is_final = way.needs_trim == cells.place.trim.is_some();
+        let expected = cells.expected_items(&self.judge.wanted);
         let fitness = |candidate: &Candidate<'_, '_>| {
             let reader = cells.reader(candidate.matches());
             let verdict = self.judge.verdict(&reader);
-            let score = verdict.total + cost + candidate.cost();
+            let score =
+                verdict.total + self.judge.shortfall(&expected, &reader) + cost + candidate.cost();
             if is_final {
                 self.remember(verdict, score, &reader);
             }
@@ -431,7 +461,9 @@ impl<'c> Round<'_, 'c> {
 
     fn in_json(&self, sources: &[(usize, &Copied<'c>)]) -> Option<Attempt> {
         let mut drafts: Vec<(Selector, &Part, Path, f64, bool)> = Vec::new();
-        let is_json = |hit: &&Hit<'_>| matches!(hit.holder, Holder::Json(..));
+        let is_json = |hit: &&Hit<'_>| {
+            matches!(hit.holder, Holder::Json(..)) && (hit.is_whole || self.may_trim)
+        };
         for hit in sources
             .iter()
             .step_by(sources.len().div_ceil(6).max(1))

@@ -80,7 +80,7 @@ pub(super) fn exclusions(
         let own = values
             .iter()
             .filter_map(|value| containing(":scope", value));
-        let mut best: Option<((usize, bool, usize), Selector, Vec<bool>)> = None;
+        let mut best: Option<(_, Selector, Vec<bool>)> = None;
         let kinds: [Vec<Selector>; 4] = [
             elements().flat_map(names).collect(),
             tags.collect(),

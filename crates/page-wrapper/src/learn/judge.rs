@@ -110,6 +110,29 @@ impl Judge {
         }
     }
 
+    /// The penalty for lists that lack the keys that are `expected` in each record.
+    pub(super) fn shortfall(
+        &self,
+        expected: &[Vec<u64>],
+        read: impl Fn(usize, &mut Vec<Cell>),
+    ) -> f64 {
+        let (mut cells, mut sum) = (Vec::new(), 0.0);
+        for (record, keys) in expected
+            .iter()
+            .enumerate()
+            .filter(|(_, keys)| !keys.is_empty())
+        {
+            cells.clone_from(&self.given[record]);
+            read(record, &mut cells);
+            let lacking = keys
+                .iter()
+                .filter(|key| !cells.iter().any(|cell| cell.key == **key))
+                .count();
+            sum += (lacking as f64 / keys.len() as f64).sqrt();
+        }
+        IRREGULAR * self.missing * sum / self.wanted.len() as f64
+    }
+
     /// The same for two sets of cells that make the same value.
     pub(super) fn key(&self, cells: &[Cell]) -> u64 {
         let counted = cells.iter().take(if self.is_list { usize::MAX } else { 1 });
@@ -208,6 +231,22 @@ impl Judge {
             }
             given.append(&mut more);
         }
+    }
+
+    /// Whether each copied list has a wrong item for every missed one. The page then spells those
+    /// otherwise, and a further place would only give them twice.
+    pub(super) fn has_only_misspellings(&self) -> bool {
+        let lacking = |all: &[Cell], from: &[Cell]| {
+            all.iter()
+                .filter(|cell| !from.iter().any(|own| own.key == cell.key))
+                .count()
+        };
+        let mut copied = self
+            .wanted
+            .iter()
+            .zip(&self.given)
+            .filter_map(|(wanted, given)| Some((wanted.as_ref()?, given)));
+        copied.all(|(wanted, given)| lacking(wanted, given) <= lacking(given, wanted))
     }
 
     /// Whether a copied value is still to be found.

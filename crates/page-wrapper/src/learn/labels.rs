@@ -55,12 +55,19 @@ impl<'t> Label<'t> {
             .filter(|text| text.contains(char::is_alphabetic))?;
         let sample = || tree.roots().take(40);
         let holders = sample().filter(|root| root.text().contains(text)).count();
-        let is_term = |around: Element<'_>| {
-            around.previous().is_some_and(|term| {
-                matches!(term.name(), "th" | "dt" | "label") && term.text().trim() == text
-            })
-        };
-        let is_strong = text.ends_with([':', '：']) || element.path().take(3).any(is_term);
+        let root = element.path().last()?;
+        let holder = root.descendants().find(|own| {
+            own.text()
+                .as_bytes()
+                .as_ptr_range()
+                .contains(&text.as_ptr())
+                && own.text().trim() == text
+                && is_heading(*own)
+        });
+        // A heading that several records share is no value of theirs.
+        let is_term =
+            |holder: Element<'_>| matches!(holder.name(), "th" | "dt" | "label") || holders >= 3;
+        let is_strong = text.ends_with([':', '：']) || holder.is_some_and(is_term);
         (is_strong || (holders >= 2 && 5 * holders >= 3 * sample().len()))
             .then_some(Self { text, is_strong })
     }
@@ -80,4 +87,11 @@ impl<'t> Label<'t> {
             _ => 0.3,
         }
     }
+}
+
+fn is_heading(element: Element<'_>) -> bool {
+    matches!(
+        element.name(),
+        "th" | "dt" | "label" | "b" | "strong" | "h2" | "h3" | "h4" | "h5" | "h6"
+    )
 }

@@ -3,8 +3,9 @@
 use foldhash::HashSet;
 use selector_evolve::{Element, Evaluator, Selector, Tree};
 
-use super::locate::Holder;
+use super::locate::{Holder, Turn};
 use super::rows::{Row, Table};
+use crate::json::{Json, Step};
 use crate::shape::hash;
 use crate::template::is_present;
 
@@ -60,6 +61,19 @@ pub(super) fn names(element: Element<'_>) -> impl Iterator<Item = Selector> {
         .filter_map(|css| Selector::parse(&css).ok())
 }
 
+/// Selectors for the classes that a program made up. They go with the site's next build.
+fn generated_names(element: Element<'_>) -> impl Iterator<Item = Selector> {
+    let is_plain = |class: &&str| {
+        !is_word(class)
+            && class.len() > 2
+            && class
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+    };
+    let classes = element.classes().filter(is_plain).take(2);
+    classes.filter_map(move |class| Selector::parse(&format!("{}.{class}", element.name())).ok())
+}
+
 /// The names and labels around an element, the nearest first, in groups that stand for one element.
 fn around<'t>(element: Element<'t>, is_data: &impl Fn(&str) -> bool) -> Vec<Vec<Selector>> {
     let label = |holder: Element<'t>| {
@@ -82,7 +96,7 @@ fn around<'t>(element: Element<'t>, is_data: &impl Fn(&str) -> bool) -> Vec<Vec<
         .enumerate()
         .filter(|(_, own)| own.parent().is_some())
     {
-        groups.push(names(own).collect());
+        groups.push(names(own).chain(generated_names(own)).collect());
         groups.extend(
             own.previous()
                 .into_iter()
@@ -127,9 +141,13 @@ pub(super) fn choose<'t>(
                         .root(*page)
                         .is_some_and(|root| is_present(matches.count_in(root), is_list))
                 };
-                wanted
-                    .iter()
-                    .all(has)
+                // One page cannot show that a name with digits is its template's, and not its own.
+                let is_word = !selector
+                    .to_string()
+                    .trim_start_matches(|c: char| c.is_ascii_alphanumeric())
+                    .contains(|c: char| c.is_ascii_digit());
+                let is_worth = is_word || (wanted.len() > 2 && !others.iter().all(has));
+                (is_worth && wanted.iter().all(has))
                     .then(|| (selector, others.iter().map(has).collect::<Vec<_>>()))
             });
             let rarest = usable
@@ -177,7 +195,9 @@ pub(super) fn like_pages(pages: &Tree, table: &Table<'_>) -> Vec<bool> {
         let name = |own: Element<'_>| {
             hash((
                 own.name(),
-                own.classes().next().filter(|class| is_word(class)),
+                own.classes()
+                    .next()
+                    .map(|class| class.replace(|c: char| c.is_ascii_digit(), "")),
             ))
         };
         element
@@ -215,18 +235,87 @@ pub(super) fn like_pages(pages: &Tree, table: &Table<'_>) -> Vec<bool> {
                 .filter(is_shared),
         );
     }
-    columns.retain(|column| !column.is_empty());
-    let share = |page: &HashSet<u64>, column: &HashSet<u64>| {
-        column.intersection(page).count() as f64 / column.len() as f64
-    };
-    let is_like = |(number, page)| {
+    // A page with another template may still say the same things in its JSON-LD.
+    let stated: Vec<HashSet<u64>> = pages.roots().map(statements).collect();
+    let mut keys = vec![HashSet::default(); table.columns.len()];
+    for (column, item) in table.wanted().flat_map(Row::items) {
+        let ways = item
+            .hits
+            .iter()
+            .filter(|hit| hit.is_whole)
+            .filter_map(|hit| match &hit.holder {
+                Holder::Json(_, turns) => turns.iter().rev().find_map(statement_of),
+                _ => None,
+            });
+        keys[column].extend(ways);
+    }
+    let columns: Vec<_> = columns
+        .into_iter()
+        .zip(keys)
+        .filter(|(settings, keys)| !settings.is_empty() || !keys.is_empty())
+        .collect();
+    let is_like = |number: usize| {
+        let share = |(own, keys): &(HashSet<u64>, HashSet<u64>)| match keys
+            .is_disjoint(&stated[number])
+        {
+            true => own.intersection(&settings[number]).count() as f64 / own.len().max(1) as f64,
+            false => 1.0,
+        };
         let is_copied = table.wanted().any(|row| row.page == number);
-        is_copied
-            || columns
-                .iter()
-                .map(|column| share(page, column))
-                .sum::<f64>()
-                >= 0.5 * columns.len() as f64
+        is_copied || columns.iter().map(share).sum::<f64>() >= 0.5 * columns.len() as f64
     };
-    settings.iter().enumerate().map(is_like).collect()
+    (0..settings.len()).map(is_like).collect()
+}
+
+/// The types that pages of every kind describe.
+const COMMON_TYPES: [&str; 7] = [
+    "BreadcrumbList",
+    "ImageObject",
+    "ListItem",
+    "Organization",
+    "Person",
+    "WebPage",
+    "WebSite",
+];
+
+fn statement(kind: &str, key: &str) -> Option<u64> {
+    (!COMMON_TYPES.contains(&kind)).then(|| hash((kind, key)))
+}
+
+/// The type and key of a step towards a value.
+fn statement_of(turn: &Turn) -> Option<u64> {
+    match (
+        &turn.step,
+        turn.beside.iter().find(|(key, _)| key == "@type"),
+    ) {
+        (Step::Key(key), Some((_, kind))) => statement(kind, key),
+        _ => None,
+    }
+}
+
+/// Each type and key of the things that a page's JSON-LD is about.
+fn statements(root: Element<'_>) -> HashSet<u64> {
+    let scripts = root.descendants().filter(|script| {
+        script
+            .attribute("type")
+            .is_some_and(|kind| kind.contains("ld+json"))
+    });
+    let mut found = HashSet::default();
+    for json in scripts.flat_map(|script| Json::all_in(script.text())) {
+        for thing in json
+            .items()
+            .iter()
+            .flat_map(|top| top.get("@graph").unwrap_or(top).items())
+        {
+            if let (Json::Object(members), Some(kind)) = (
+                thing,
+                thing
+                    .get("@type")
+                    .and_then(|kind| kind.items().first()?.text()),
+            ) {
+                found.extend(members.iter().filter_map(|(key, _)| statement(&kind, key)));
+            }
+        }
+    }
+    found
 }

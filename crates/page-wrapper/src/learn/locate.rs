@@ -101,6 +101,8 @@ impl<T> Haystack<T> {
     }
 }
 
+type Script<'t> = (Element<'t>, Part, Json, Haystack<()>);
+
 /// The texts of a page or a record, ready to be searched.
 #[derive(Debug)]
 pub(super) struct Index<'t> {
@@ -110,7 +112,7 @@ pub(super) struct Index<'t> {
     text: Haystack<(Element<'t>, Range<usize>)>,
     attributes: Haystack<(Element<'t>, &'t str)>,
     /// Each script or attribute that holds JSON, with its strings.
-    json: OnceCell<Vec<(Element<'t>, Part, Json, Haystack<()>)>>,
+    json: OnceCell<Vec<Script<'t>>>,
 }
 
 /// Where one of an element's own text nodes starts in its tree's text.

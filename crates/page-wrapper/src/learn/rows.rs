@@ -6,7 +6,7 @@ use selector_evolve::Tree;
 
 use super::locate::{Hit, Holder, Index};
 use crate::example::split_cell;
-use crate::reading::collapse;
+use crate::reading::{collapse, lines};
 use crate::{Error, Example, Value};
 use regex_compose::fold::fold;
 
@@ -155,22 +155,26 @@ pub(super) fn items<'t>(value: &Value, is_from_table: bool, index: &Index<'t>) -
         return whole;
     }
     let parts: Vec<Item<'t>> = parts.into_iter().map(item).collect();
-    // Lines that were copied off a list are on the page whole too, since a list is made of lines.
+    // Lines that were copied off a list are on the page whole too, since a list is made of lines. So
+    // are items that stand side by side, if the user gave each a line.
+    let is_entry = |hit: &Hit<'_>| {
+        hit.element
+            .path()
+            .take(2)
+            .any(|around| matches!(around.name(), "li" | "a" | "dd"))
+    };
+    let is_text = |hit: &&Hit<'_>| hit.is_whole && matches!(hit.holder, Holder::Text(_));
+    let mut wholes = whole.iter().flat_map(|whole| &whole.hits).peekable();
+    let is_held = wholes.peek().is_some();
+    let is_one_line = wholes.all(|hit| is_text(&hit) && !lines(hit.element).contains('\n'));
     let is_listed = |part: &Item<'_>| {
-        let is_entry = |hit: &Hit<'_>| {
-            hit.element
-                .path()
-                .take(2)
-                .any(|around| matches!(around.name(), "li" | "a" | "dd"))
-        };
         part.hits
             .iter()
-            .any(|hit| hit.is_whole && matches!(hit.holder, Holder::Text(_)) && is_entry(hit))
+            .filter(is_text)
+            .any(|hit| is_one_line || is_entry(hit))
     };
     let is_lines = value.as_str().is_some_and(|cell| cell.contains('\n'));
-    match whole.iter().any(|whole| !whole.hits.is_empty())
-        && !(is_lines && parts.iter().all(is_listed))
-    {
+    match is_held && !(is_lines && parts.iter().all(is_listed)) {
         true => whole,
         false => parts,
     }

@@ -138,8 +138,15 @@ impl<'t> Job<'t> {
                 .collect();
             let texts =
                 |row: &'t Row<'t>| row.items().map(|(_, item)| item.text.as_str()).collect();
+            // The landmarks may keep a refused page out already.
+            let comes_out = |row: &Row<'_>| {
+                template.container.is_some()
+                    || template
+                        .extract(self.sources[row.page])
+                        .is_ok_and(|found| !found.is_empty())
+            };
             let refused: Vec<_> = placed()
-                .filter(|(row, _)| row.is_excluded)
+                .filter(|(row, _)| row.is_excluded && comes_out(row))
                 .map(|(row, unit)| (unit, texts(row)))
                 .collect();
             template.unless = filters::exclusions(&all, &wanted, &refused);
@@ -223,8 +230,8 @@ impl<'t> Job<'t> {
         for (column, task) in tasks.iter().enumerate() {
             observer(column, task.name);
             let found = field::learn(&site, task, self.taken(column, &learned, cuts.len()))?;
-            learned.push(found.ok_or_else(|| {
-                Error::Examples(format!("the values of `{}` are on their pages, but not in or above the records that hold the rest of their rows", task.name))
+            learned.push(found.ok_or_else(|| Error::NotInRecord {
+                field: task.name.to_owned(),
             })?);
         }
         // A field that was learned early did not know the places of the later ones.

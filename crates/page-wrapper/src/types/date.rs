@@ -21,12 +21,12 @@ const MONTHS: [&str; 12] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
-    DayFirst,
-    MonthFirst,
-    YearFirst,
+    Dmy,
+    Mdy,
+    Ymd,
 }
 
-const ORDERS: [Order; 3] = [Order::DayFirst, Order::MonthFirst, Order::YearFirst];
+const ORDERS: [Order; 3] = [Order::Dmy, Order::Mdy, Order::Ymd];
 
 /// The parts of a written date.
 struct Written<'a> {
@@ -78,7 +78,7 @@ impl<'a> Written<'a> {
                 .filter(|word| !word.is_empty())
         };
         // A day of the week comes first, and may look like a month: "mar." is also Tuesday.
-        let month = words(char::is_alphabetic).filter_map(month).last();
+        let month = words(char::is_alphabetic).filter_map(month).next_back();
         Some(Self {
             numbers: words(|c| c.is_ascii_digit()).collect(),
             month,
@@ -95,9 +95,9 @@ impl<'a> Written<'a> {
             (&[year, day], Some(month), _) if year.len() == 4 => (year, month, day),
             (&[day, year], Some(month), _) => (year, month, day),
             (&[year, month, day], ..) if year.len() == 4 => (year, number(month)?, day),
-            (&[year, month, day], _, Order::YearFirst)
-            | (&[day, month, year], _, Order::DayFirst)
-            | (&[month, day, year], _, Order::MonthFirst) => (year, number(month)?, day),
+            (&[year, month, day], _, Order::Ymd)
+            | (&[day, month, year], _, Order::Dmy)
+            | (&[month, day, year], _, Order::Mdy) => (year, number(month)?, day),
             _ => return None,
         };
         // Two digits are read as POSIX reads them: 69 is 1969, and 68 is 2068.
@@ -128,9 +128,9 @@ pub(super) fn common_order<'a>(values: impl Iterator<Item = &'a str>) -> Option<
         }
     }
     match possible {
-        [true, false, _] => Some(Order::DayFirst),
-        [false, true, _] => Some(Order::MonthFirst),
-        [false, false, true] => Some(Order::YearFirst),
+        [true, false, _] => Some(Order::Dmy),
+        [false, true, _] => Some(Order::Mdy),
+        [false, false, true] => Some(Order::Ymd),
         _ => None,
     }
 }

@@ -53,9 +53,9 @@ const NAMES: [(&str, Kind); 11] = [
     ("price:point", Kind::Price(Some('.'))),
     ("price:comma", Kind::Price(Some(','))),
     ("date", Kind::Date(None)),
-    ("date:dmy", Kind::Date(Some(date::Order::DayFirst))),
-    ("date:mdy", Kind::Date(Some(date::Order::MonthFirst))),
-    ("date:ymd", Kind::Date(Some(date::Order::YearFirst))),
+    ("date:dmy", Kind::Date(Some(date::Order::Dmy))),
+    ("date:mdy", Kind::Date(Some(date::Order::Mdy))),
+    ("date:ymd", Kind::Date(Some(date::Order::Ymd))),
     ("url", Kind::Url),
 ];
 

@@ -231,7 +231,9 @@ impl Offer<'_, '_> {
         let is_label = text.len() <= MAX_LABEL_BYTES
             && text.contains(char::is_alphabetic)
             && !text.contains(char::is_control)
-            && !self.is_data(text);
+            && !self.is_data(text)
+            && first_text(holder)
+                .is_some_and(|(_, inner)| !matches!(inner.name(), "script" | "style"));
         let cost = if has_colon || is_heading(holder) {
             0.15
         } else {

@@ -200,31 +200,29 @@ impl Space {
             .clone()
             .filter(|gene| matches!(gene.kind, Kind::After(..)))
             .count();
-        let (mut steps, mut is_vague) = (0, true);
+        let (mut steps, mut vagueness) = (0, f64::INFINITY);
         self.decode(genome, |_, tests| {
             steps += 1;
-            is_vague &= tests.iter().all(|&test| match &self.tests[test] {
-                Test::Tag(name) => matches!(
-                    &**name,
-                    "div"
-                        | "span"
-                        | "p"
-                        | "b"
-                        | "i"
-                        | "font"
-                        | "li"
-                        | "td"
-                        | "tr"
-                        | "ul"
-                        | "strong"
-                ),
-                _ => false,
-            });
+            let each = tests.iter().map(|&test| vagueness_of(&self.tests[test]));
+            vagueness = each.fold(vagueness, f64::min);
         });
-        // Such a selector fits by luck: the next `<span>` that is added takes its place.
-        let vagueness = if is_vague { 0.6 } else { 0.0 };
         let steps = steps - siblings.min(steps - 1);
         STEP_COST * steps as f64 + vagueness + genes.map(|gene| gene.cost).sum::<f64>()
+    }
+}
+
+/// What a selector costs more if this is its most telling test. Common tags alone fit by luck: the
+/// next `<span>` that is added takes the value's place.
+fn vagueness_of(test: &Test) -> f64 {
+    const COMMON: [&str; 18] = [
+        "b", "body", "center", "div", "em", "font", "html", "i", "li", "p", "section", "small",
+        "span", "strong", "td", "tr", "u", "ul",
+    ];
+    match test {
+        Test::Root => 0.6,
+        Test::Tag(name) if COMMON.contains(&name.as_str()) => 0.6,
+        Test::Tag(name) if matches!(name.as_str(), "a" | "h2" | "h3" | "h4" | "h5" | "h6") => 0.35,
+        _ => 0.0,
     }
 }
 
