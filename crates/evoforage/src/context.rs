@@ -93,6 +93,20 @@ impl Context {
         self.graceful_stops.load(Ordering::SeqCst) > 0
     }
 
+    /// The same, for a step whose notes and warnings a later one repeats.
+    pub(crate) fn muted(&self) -> Self {
+        let loud = self.clone();
+        Self {
+            listeners: Vec::new(),
+            ..self.clone()
+        }
+        .on_event(move |event| {
+            if !matches!(event, Event::Note(_) | Event::Warning(_)) {
+                loud.send(event);
+            }
+        })
+    }
+
     pub(crate) fn note(&self, message: impl Display) {
         self.send(&Event::Note(&message.to_string()));
     }

@@ -10,15 +10,19 @@ mod rules;
 mod seeds;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use focused_crawler::store::{Batch, extract_anew};
-use focused_crawler::{Crawl, Crawler, Ending, Progress, SeedFailure, Store, Summary};
+use focused_crawler::{
+    Crawl, Crawler, Ending, LocalVisitor, Progress, SeedFailure, Store, Summary, Url, Visitor,
+};
 use regex_compose::Wrapper;
 
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::harvest::drift;
 use crate::options::{Keys, options};
 use crate::{stored, wrappers};
 
@@ -33,6 +37,8 @@ pub(crate) const DEFAULT_OUT: &str = "evoforage-out";
 /// The key under which a crawl keeps its wrapper.
 const WRAPPER_NOTE: &str = "wrapper";
 const MAX_SEED_WARNINGS: usize = 20;
+
+type Around<'a> = &'a dyn Fn(LocalVisitor) -> Arc<dyn Visitor>;
 
 options! {
     /// Crawls politely from seeds, best links first; the same command again resumes
@@ -132,12 +138,30 @@ impl Options {
 
     /// As [`run`](Self::run), but a seed that does not answer is an error only if none gives a page.
     pub(crate) fn crawl(&self, context: &Context) -> Result<Summary> {
-        self.crawl_and(context, |summary| report(summary, context))
+        let summary = self.crawl_sites(None, context)?;
+        if self.refresh {
+            let folder = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
+            let mut store = stored::Place::new(folder, self.store.as_deref()).read()?;
+            drift::find(&mut store)?
+                .iter()
+                .for_each(|drift| context.warn(drift));
+        }
+        Ok(summary)
+    }
+
+    /// Crawls with a visitor that is made around the usual one.
+    pub(crate) fn crawl_sites(
+        &self,
+        around: Option<Around<'_>>,
+        context: &Context,
+    ) -> Result<Summary> {
+        self.crawl_and(around, context, |summary| report(summary, context))
     }
 
     /// `report` says how the crawl ended.
     pub(crate) fn crawl_and(
         &self,
+        around: Option<Around<'_>>,
         context: &Context,
         report: impl FnOnce(&Summary) -> Result<()>,
     ) -> Result<Summary> {
@@ -176,9 +200,10 @@ impl Options {
             delay: self.requests.delay(),
         };
         let remote = self.agents.connect(&visitor, &mission, context)?;
-        let builder = match &remote {
-            Some(remote) => builder.visitor(remote.clone()),
-            None => builder.visitor(visitor),
+        let builder = match (&remote, around) {
+            (Some(remote), _) => builder.visitor(remote.clone()),
+            (None, Some(around)) => builder.visitor(around(visitor)),
+            (None, None) => builder.visitor(visitor),
         };
         let _graceful = context.stop_gracefully();
         let crawler = builder
@@ -209,6 +234,12 @@ pub(crate) fn check_answers(summary: &Summary) -> Result<()> {
             "{count} seeds did not answer; the same command tries them again"
         ))),
     }
+}
+
+/// The address at which each folder is served, when they are a crawl's first seeds.
+pub(crate) fn folder_urls(folders: &[PathBuf]) -> Result<Vec<Url>> {
+    let mut served = folders::Folders::default();
+    folders.iter().map(|folder| served.serve(folder)).collect()
 }
 
 /// The wrapper to crawl with. The stored pages are brought in line with a new one.

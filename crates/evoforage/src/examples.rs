@@ -12,12 +12,14 @@ use regex_compose::Annotations;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::table::{self, Row};
+use crate::table;
 use crate::{files, paths, wrappers};
 
 pub(crate) use self::copied::Source;
 pub use self::copied::{Copied, read_copied};
 pub use self::form::Form;
+pub(crate) use self::page_name::PageName;
+pub(crate) use self::records::Row;
 
 /// Column names under which a list of strings may stand.
 const LIST_HEADERS: [&str; 5] = ["match", "reject", "text", "value", "string"];
@@ -45,7 +47,7 @@ pub(crate) fn parse_marked(path: &Path, text: &str, context: &Context) -> Result
                 .collect(),
             None => (table::parse_table(path, text, ["text", "value"])?.into_iter())
                 .map(
-                    |Row {
+                    |table::Row {
                          line,
                          cells: [text, value],
                      }| (line, [text, value, String::new()]),

@@ -15,6 +15,8 @@ use self::articles::Articles;
 use self::rows::{Cells, Columns, Rows};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::extract;
+use crate::harvest::{self, Harvest, Layout, changes};
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
 use crate::{files, stored, wrappers};
@@ -42,6 +44,16 @@ options! {
         /// A row for each distinct record, in place of each page
         #[arg(long)]
         records: bool,
+
+        /// The records that the last refresh added, changed or removed, with a `change` column
+        #[arg(long)]
+        #[excludes(wrapper, all, with_text)]
+        changes: bool,
+
+        /// The field that tells a record from the others [default: its page, its link, or a field whose values all differ]
+        #[arg(long, value_name = "FIELD")]
+        #[needs(changes)]
+        key: Option<String>,
 
         /// Extract with this wrapper, in place of the crawl's own
         #[arg(long, value_name = "FILE")]
@@ -91,6 +103,14 @@ impl Options {
     /// If the crawl or the wrapper cannot be read, or writing fails.
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
         self.check()?;
+        if let Some(table) = self.table(context)? {
+            let format = if self.format == Format::Csv {
+                extract::Format::Csv
+            } else {
+                extract::Format::Jsonl
+            };
+            return harvest::write(&table, format, out);
+        }
         let output = Output::new(out);
         export(self, context, |columns| {
             Ok(match self.format {
@@ -124,12 +144,35 @@ impl Options {
             to: None,
             ..self.clone()
         };
+        if let Some((_, records)) = options.table(context)? {
+            return records
+                .iter()
+                .map(|record| Ok(record.deserialize()?))
+                .collect();
+        }
         let mut records = Vec::new();
         let mut take = |cells: &Cells<'_>| deserialize(cells).map(|record| records.push(record));
         export(&options, context, |columns| {
             Ok(Sink::Rows(Rows::each_record(&mut take, columns)))
         })?;
         Ok(records)
+    }
+
+    /// The changes, or a scrape's records. Other exports are written page by page.
+    fn table(&self, context: &Context) -> Result<Option<(Vec<String>, Vec<page_wrapper::Record>)>> {
+        if !self.changes && (!self.records || self.wrapper.is_some()) {
+            return Ok(None);
+        }
+        let folder = self.dir.clone().unwrap_or_default();
+        let mut store = stored::Place::new(&folder, self.store.as_deref()).read()?;
+        if self.changes {
+            return changes::table(&mut store, self.key.as_deref(), context).map(Some);
+        }
+        let harvest = Layout::read(&mut store)?
+            .map(|_| Harvest::read(&mut store))
+            .transpose()?;
+        Ok(harvest
+            .map(|harvest| harvest.labelled(harvest.table().iter().map(|row| (row, None)), false)))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -147,6 +190,12 @@ impl Options {
             return Err(Error::option(
                 "format",
                 "--with-text needs --format jsonl or csv",
+            ));
+        }
+        if self.changes && !is_table {
+            return Err(Error::option(
+                "format",
+                "--changes needs --format jsonl or csv",
             ));
         }
         if !is_table && (self.records || self.wrapper.is_some()) {

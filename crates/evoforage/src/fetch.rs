@@ -61,7 +61,7 @@ impl FetchOptions {
     }
 }
 
-/// Fetches the URLs alone, with the requests and the rendering of `like`.
+/// Fetches the URLs alone, with the requests and the rendering of `like`, whose seeds are folders to serve.
 pub fn fetch_as(
     like: &crawl::Options,
     urls: &[Url],
@@ -72,7 +72,12 @@ pub fn fetch_as(
     }
     let folder = tempfile::tempdir()?;
     let mut crawl = crawl::Options {
-        urls: urls.iter().map(Url::to_string).collect(),
+        urls: like
+            .urls
+            .iter()
+            .cloned()
+            .chain(urls.iter().map(Url::to_string))
+            .collect(),
         out: Some(folder.path().to_owned()),
         requests: like.requests.clone(),
         rendering: like.rendering.clone(),
@@ -83,7 +88,7 @@ pub fn fetch_as(
         crawl.rules.no_sitemaps,
         crawl.rules.scope,
     ) = (Some(0), true, Some(Extent::Any));
-    let summary = crawl.crawl_and(context, |_| Ok(()))?;
+    let summary = crawl.crawl_and(None, context, |_| Ok(()))?;
     context.check_cancelled()?;
     let mut store = stored::read(folder.path())?;
     urls.iter()
@@ -106,7 +111,7 @@ pub fn stored_page(store: &mut dyn Store, url: &Url) -> Result<Option<Page>> {
     Ok(None)
 }
 
-fn without_login(url: &Url) -> Url {
+pub fn without_login(url: &Url) -> Url {
     let mut url = url.clone();
     let _ = (url.set_username(""), url.set_password(None));
     url

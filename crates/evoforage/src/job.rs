@@ -19,7 +19,7 @@ use self::plan::Plan;
 use crate::context::{Context, Event};
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{Keys, Threads};
-use crate::{crawl, evaluate, export, files, learn, train};
+use crate::{crawl, evaluate, export, files, learn, scrape, train};
 
 /// Learns, trains and crawls, with any of the steps left out.
 ///
@@ -58,6 +58,8 @@ pub struct Job {
     /// The folder that keeps the wrapper, the model and the crawl. By default it is `crawl`'s
     /// `out`, or else `evoforage-out`.
     pub out: Option<PathBuf>,
+    /// Goes from copied rows to a site's table. It takes the place of `learn`, `train` and `crawl`.
+    pub scrape: Option<scrape::Options>,
     /// Learns a wrapper from examples.
     pub learn: Option<learn::Options>,
     /// Crawls to gather pages to train on.
@@ -106,6 +108,7 @@ impl Job {
         let mut file = file::JobFile::parse(text, path.as_ref())?;
         Ok(Self {
             out: None,
+            scrape: file.scrape_options()?,
             learn: file.options("learn")?,
             collect: file.crawl_options("collect")?,
             train: file.options("train")?,
@@ -118,6 +121,7 @@ impl Job {
 
     /// Gives this random seed to each of the job's searches.
     pub fn set_seed(&mut self, seed: u64) {
+        self.scrape.iter_mut().for_each(|scrape| scrape.seed = seed);
         let learn = (self.learn.as_mut()).map(|learn| ("learn", &mut learn.search));
         let train = (self.train.as_mut()).map(|train| ("train", &mut train.search));
         for (section, search) in learn.into_iter().chain(train) {
@@ -132,6 +136,9 @@ impl Job {
         let train = self.train.as_mut().map(|train| &mut train.search);
         for search in learn.into_iter().chain(train) {
             search.threads = Some(threads);
+        }
+        for scrape in self.scrape.iter_mut() {
+            scrape.requests.threads = NonZeroUsize::new(threads.get());
         }
         for crawl in self.collect.iter_mut().chain(&mut self.crawl) {
             crawl.requests.threads = NonZeroUsize::new(threads.get());
@@ -172,18 +179,26 @@ impl Job {
     ///
     /// If the job has not crawled, has no wrapper, or has a record that does not fit `T`.
     pub fn records<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
-        let export = plan::export_of(self.export.clone(), self.crawl.as_ref(), &self.folder());
+        let store = (self.scrape.as_ref().and_then(|scrape| scrape.store.clone()))
+            .or_else(|| self.crawl.as_ref()?.store.clone());
+        let export = plan::export_of(self.export.clone(), store, &self.folder());
         export.read_records(&Context::new())
     }
 
     fn folder(&self) -> PathBuf {
-        let of_crawl = || self.crawl.as_ref()?.out.clone();
+        let of_crawl = || {
+            self.crawl.as_ref().map_or_else(
+                || self.scrape.as_ref()?.out.clone(),
+                |crawl| crawl.out.clone(),
+            )
+        };
         (self.out.clone().or_else(of_crawl)).unwrap_or_else(|| crawl::DEFAULT_OUT.into())
     }
 
     fn plan(&self) -> Result<Plan> {
         let steps = Plan {
             out: self.folder(),
+            scrape: self.scrape.clone(),
             learn: self.learn.clone(),
             collect: self.collect.clone(),
             train: self.train.clone(),
@@ -194,7 +209,7 @@ impl Job {
         steps.connect(&self.origin)
     }
 
-    fn run_steps(&self, context: &Context, out: Option<&mut dyn Write>) -> Result<Outcome> {
+    fn run_steps(&self, context: &Context, mut out: Option<&mut dyn Write>) -> Result<Outcome> {
         let (plan, origin) = (self.plan()?, &self.origin);
         plan.check_outputs(origin)?;
         let warnings = Arc::new(Mutex::new(Vec::new()));
@@ -206,6 +221,14 @@ impl Job {
         });
 
         let mut outcome = Outcome::default();
+        if let Some(scrape) = &plan.scrape {
+            // With an [export], that says what is written.
+            let table = match out.take_if(|_| plan.export.is_none()) {
+                Some(out) => scrape.run(context, out),
+                None => scrape.run(context, &mut std::io::sink()),
+            };
+            outcome.crawl = Some(origin.locate("scrape", table)?.crawl);
+        }
         if let Some(learn) = &plan.learn {
             let wrapper = learn.output.clone().unwrap_or_default();
             let work = || as_note(context, |out| learn.run(context, out));

@@ -8,8 +8,10 @@ use focused_crawler::status::{Explanation, HostStatus, Status};
 use focused_crawler::store::{Outcome, Source};
 
 use crate::error::{Error, Result};
+use crate::harvest::Harvest;
 use crate::options::{Keys, options};
 use crate::output::{Output, printable};
+use crate::review;
 use crate::stored::Place;
 
 const COUNTS: [&str; 7] = [
@@ -63,7 +65,11 @@ impl Options {
         };
         let mut store = place.read()?;
         let lines = match self.url.as_ref().or(moved_up.as_ref()) {
-            None => overview(&Status::read(&mut store)?, place.workers()?),
+            None => [
+                overview(&Status::read(&mut store)?, place.workers()?),
+                fill_rates(&Harvest::read(&mut store)?),
+            ]
+            .concat(),
             Some(url) => match Explanation::read(&mut store, url)? {
                 Some(explanation) => explain(&explanation),
                 None => {
@@ -191,6 +197,21 @@ fn overview(status: &Status, workers: u64) -> Vec<String> {
         lines.extend([String::new(), title.to_owned()].into_iter().chain(section));
     }
     lines
+}
+
+fn fill_rates(harvest: &Harvest) -> Vec<String> {
+    if harvest.columns.is_empty() {
+        return Vec::new();
+    }
+    let rows = harvest.table();
+    let title = format!(
+        "Fields filled, of {}:",
+        review::plural(rows.len(), "distinct record")
+    );
+    let rates = harvest
+        .filled(&rows)
+        .map(|(column, count)| format!("{:>8}%  {column}", review::percent(count, rows.len())));
+    [String::new(), title].into_iter().chain(rates).collect()
 }
 
 fn explain(

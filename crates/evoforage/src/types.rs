@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use indexmap::IndexMap;
-use page_wrapper::{Extraction, Html, Type, Wrapper};
+use page_features::Page;
+use page_wrapper::{Extraction, Type, Wrapper};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -82,21 +83,19 @@ pub fn apply(
     Ok(wrapper)
 }
 
-/// Each field's values on the pages.
-pub fn values_on<'p>(
+/// Adds each field's values on a page.
+pub fn add_values(
+    values: &mut IndexMap<String, Vec<String>>,
     wrapper: &Wrapper,
-    pages: impl IntoIterator<Item = impl Into<Html<'p>>>,
-) -> Result<IndexMap<String, Vec<String>>> {
-    let mut values = IndexMap::<String, Vec<String>>::new();
-    for page in pages {
-        for (field, more) in wrapper.extract(page)?.fields() {
-            values
-                .entry(field.to_owned())
-                .or_default()
-                .extend_from_slice(more);
-        }
+    page: &Page,
+) -> Result<()> {
+    for (field, more) in wrapper.extract(page)?.fields() {
+        values
+            .entry(field.to_owned())
+            .or_default()
+            .extend_from_slice(more);
     }
-    Ok(values)
+    Ok(())
 }
 
 /// For each field, how many values did not fit its type, and the first of them.
@@ -104,13 +103,34 @@ pub fn values_on<'p>(
 pub struct Unconverted(IndexMap<String, (usize, String)>);
 
 impl Unconverted {
-    pub fn add(&mut self, found: &Extraction) {
-        for (field, text) in found.unconverted() {
-            self.0
-                .entry(field.to_owned())
-                .or_insert_with(|| (0, text.to_owned()))
-                .0 += 1;
+    /// `values` are as the wrapper gives them without its types, so a link may be unresolved.
+    pub fn of(wrapper: &Wrapper, values: &IndexMap<String, Vec<String>>) -> Self {
+        let mut unconverted = Self::default();
+        for field in wrapper.fields() {
+            let Some(kind) = field.conversion().filter(|kind| kind.name() != "url") else {
+                continue;
+            };
+            let unfit = values
+                .get(field.name())
+                .into_iter()
+                .flatten()
+                .filter(|text| kind.convert(text).is_none());
+            unfit.for_each(|text| unconverted.count(field.name(), text));
         }
+        unconverted
+    }
+
+    pub fn add(&mut self, found: &Extraction) {
+        found
+            .unconverted()
+            .for_each(|(field, text)| self.count(field, text));
+    }
+
+    fn count(&mut self, field: &str, text: &str) {
+        self.0
+            .entry(field.to_owned())
+            .or_insert_with(|| (0, text.to_owned()))
+            .0 += 1;
     }
 
     pub fn warn(&self, wrapper: &Wrapper, context: &Context) {

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use evoforage::{
     Context, ErrorKind, Result, agent, classify, compose, crawl, evaluate, export, extract, forms,
-    learn, report, show, simulate, status, text, train,
+    learn, report, scrape, show, simulate, status, text, train,
 };
 
 use crate::console::Console;
@@ -19,13 +19,13 @@ use crate::stdout::Stdout;
 
 /// Turns a few examples into a web harvester.
 ///
-/// From marked strings it evolves readable regexes, and from labelled pages a page classifier. A
-/// polite, resumable crawler uses both to find the right pages in few fetches and return records.
+/// From copied rows it evolves readable selectors, from marked strings regexes, and from labelled pages
+/// a page classifier. A polite, resumable crawler uses them to find the right pages and return records.
 #[derive(Debug, Parser)]
 #[command(
     name = "evoforage",
     version,
-    after_help = "Example:\n  evoforage run job.toml\n\nExit status: 0 success, 1 a failed job, 2 wrong usage."
+    after_help = "Example:\n  evoforage scrape rows.csv --out results --format csv\n\nExit status: 0 success, 1 a failed job, 2 wrong usage."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -38,6 +38,7 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Scrape(Box<scrape::Options>),
     Run(run::Args),
     Learn(learn::Options),
     Show(show::Options),
@@ -60,6 +61,7 @@ enum Command {
 impl Command {
     fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
         match self {
+            Self::Scrape(options) => options.run(context, out).map(drop),
             Self::Run(args) => args.run(context, out),
             Self::Learn(options) => options.run(context, out).map(drop),
             Self::Show(options) => options.run(context, out),
@@ -84,7 +86,7 @@ impl Command {
     fn catches_ctrl_c(&self) -> bool {
         matches!(
             self,
-            Self::Run(_) | Self::Learn(_) | Self::Crawl(_) | Self::Agent(_)
+            Self::Scrape(_) | Self::Run(_) | Self::Learn(_) | Self::Crawl(_) | Self::Agent(_)
         )
     }
 }

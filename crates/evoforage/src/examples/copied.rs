@@ -21,7 +21,7 @@ const MAX_OTHER_PAGES: usize = 512;
 const MAX_OTHER_BYTES: usize = 64 << 20;
 
 /// The rows of a file of examples, and the pages that they were copied off.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Copied {
     /// The pages that the rows name, and of many others an even sample.
@@ -51,6 +51,18 @@ impl Copied {
             lines: Vec::new(),
             values: Vec::new(),
         })
+    }
+
+    /// The index of a page, which is added unless it is there.
+    pub(crate) fn add_page(&mut self, page: &Page) -> usize {
+        self.pages
+            .iter()
+            .position(|own| own.url() == page.url())
+            .unwrap_or_else(|| {
+                self.pages.push(page.clone());
+                self.page_count += 1;
+                self.pages.len() - 1
+            })
     }
 
     /// The pages up to the last that a row names.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use page_wrapper::{Record, Value};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::form::is_array;
@@ -16,10 +16,11 @@ pub const PAGE_COLUMNS: [&str; 2] = ["url", "page"];
 const EXCLUDE: &str = "exclude";
 
 /// A row whose page is still to be found.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Row {
     pub line: usize,
     /// Empty if the row names none.
+    #[serde(skip)]
     pub page: String,
     /// As they were spelled.
     pub values: Vec<(String, Value)>,

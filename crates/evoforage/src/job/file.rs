@@ -6,7 +6,7 @@ use super::origin::{Origin, Written};
 use super::toml_text::{Entry, Sections, suggest};
 use crate::error::{Error, Result};
 use crate::options::{Key, Keys};
-use crate::{crawl, paths};
+use crate::{crawl, paths, scrape};
 
 pub struct JobFile {
     path: PathBuf,
@@ -63,16 +63,30 @@ impl JobFile {
         Ok(Some(options))
     }
 
-    /// As [`options`](Self::options). A seed is a path only if there is such a folder.
     pub fn crawl_options(&mut self, name: &'static str) -> Result<Option<crawl::Options>> {
         let mut options: Option<crawl::Options> = self.options(name)?;
-        for seed in options.iter_mut().flat_map(|options| &mut options.urls) {
+        options
+            .iter_mut()
+            .for_each(|options| self.find_folders(&mut options.urls));
+        Ok(options)
+    }
+
+    pub fn scrape_options(&mut self) -> Result<Option<scrape::Options>> {
+        let mut options: Option<scrape::Options> = self.options("scrape")?;
+        options
+            .iter_mut()
+            .for_each(|options| self.find_folders(&mut options.urls));
+        Ok(options)
+    }
+
+    /// A seed is a path only if there is such a folder.
+    fn find_folders(&self, seeds: &mut [String]) {
+        for seed in seeds {
             let folder = self.folder().join(&*seed);
             if !seed.contains("://") && folder.is_dir() {
                 *seed = folder.to_string_lossy().into_owned();
             }
         }
-        Ok(options)
     }
 
     fn folder(&self) -> &Path {

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use super::origin::{OUTPUTS, Origin};
 use crate::error::{Error, Result};
 use crate::options::{Keys, Value};
-use crate::{crawl, evaluate, export, files, learn, paths, train};
+use crate::{crawl, evaluate, export, files, learn, paths, scrape, train};
 
 /// The steps, in the order in which they run.
 pub struct Plan {
     pub out: PathBuf,
+    pub scrape: Option<scrape::Options>,
     pub learn: Option<learn::Options>,
     pub collect: Option<crawl::Options>,
     pub train: Option<train::Options>,
@@ -20,9 +21,17 @@ pub struct Plan {
 
 impl Plan {
     pub fn connect(mut self, origin: &Origin) -> Result<Self> {
-        if self.learn.is_none() && self.train.is_none() && self.crawl.is_none() {
-            let problem =
-                "the job asks for nothing: it needs a [learn], [train] or [crawl] section";
+        let has_steps = self.learn.is_some() || self.train.is_some() || self.crawl.is_some();
+        if let Some(scrape) = &mut self.scrape {
+            if has_steps || self.collect.is_some() {
+                let problem = "[scrape] learns and crawls by itself; only [export] and [evaluate] can stand beside it";
+                return Err(origin.place("scrape", Error::usage(problem)));
+            }
+            check_inputs("scrape", scrape, origin)?;
+            scrape.out = Some(self.out.clone());
+            origin.locate("scrape", scrape.check_rules())?;
+        } else if !has_steps {
+            let problem = "the job asks for nothing: it needs a [scrape], [learn], [train] or [crawl] section";
             return Err(match origin.file() {
                 Some(file) => Error::usage(problem).in_file(file),
                 None => Error::usage(problem),
@@ -62,13 +71,17 @@ impl Plan {
             model = crawl.focus.model.clone().or(model);
             crawled = Some(place_of(crawl));
             (crawl.check()).map_err(|error| origin.place("crawl", error))?;
-
-            let export = self.export.get_or_insert_default();
+            self.export.get_or_insert_default();
+        }
+        if let Some(export) = &mut self.export {
+            let store = match (&self.scrape, &self.crawl) {
+                (Some(scrape), _) => &scrape.store,
+                (_, Some(crawl)) => &crawl.store,
+                _ => return Err(origin.place("export", Error::usage("[export] needs a [crawl]"))),
+            };
             check_inputs("export", export, origin)?;
-            *export = export_of(Some(export.clone()), Some(crawl), &self.out);
+            *export = export_of(Some(export.clone()), store.clone(), &self.out);
             origin.locate("export", export.check())?;
-        } else if self.export.is_some() {
-            return Err(origin.place("export", Error::usage("[export] needs a [crawl]")));
         }
         if let Some(evaluate) = &mut self.evaluate {
             check_inputs("evaluate", evaluate, origin)?;
@@ -109,11 +122,11 @@ impl Plan {
 /// The export of a job's crawl.
 pub fn export_of(
     export: Option<export::Options>,
-    crawl: Option<&crawl::Options>,
+    store: Option<String>,
     out: &Path,
 ) -> export::Options {
     let mut export = export.unwrap_or_default();
-    match crawl.and_then(|crawl| crawl.store.clone()) {
+    match store {
         Some(store) => export.store = Some(store),
         None => export.dir = Some(out.to_owned()),
     }

@@ -9,7 +9,9 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::options::Given;
 
-pub const SECTIONS: [&str; 6] = ["learn", "collect", "train", "crawl", "evaluate", "export"];
+pub const SECTIONS: [&str; 7] = [
+    "scrape", "learn", "collect", "train", "crawl", "evaluate", "export",
+];
 /// Above the first section, these hold for every section that has them.
 const SHARED_KEYS: [&str; 2] = ["seed", "threads"];
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroU64;
 use std::path::Path;
 
+use indexmap::IndexMap;
 use page_wrapper::{Learner, Outcome, Wrapper};
 
 use super::Options;
@@ -44,14 +45,13 @@ pub fn learn(
     review::tell(outcome.review(), copied, path, context);
     let mut wrapper = outcome.into_wrapper();
     if !options.r#type.is_empty() {
-        let values = types::values_on(&wrapper, &copied.pages)?;
-        wrapper = types::apply(wrapper, &options.r#type, &values)?;
-        let mut unconverted = Unconverted::default();
+        let mut values = IndexMap::new();
         copied
             .pages
             .iter()
-            .try_for_each(|page| wrapper.extract(page).map(|found| unconverted.add(&found)))?;
-        unconverted.warn(&wrapper, context);
+            .try_for_each(|page| types::add_values(&mut values, &wrapper, page))?;
+        wrapper = types::apply(wrapper, &options.r#type, &values)?;
+        Unconverted::of(&wrapper, &values).warn(&wrapper, context);
     }
     Ok(wrapper)
 }

@@ -11,6 +11,7 @@ use maud::{Markup, html};
 use super::chart::Chart;
 use super::layout::{clipped, counts, figures, rest};
 use crate::error::Result;
+use crate::review;
 
 const MAX_ROWS: usize = 500;
 const MAX_HOSTS: usize = 100;
@@ -110,8 +111,27 @@ pub fn describe(store: &mut dyn Store) -> Result<Markup> {
             } }
             @if errors > MAX_FAILURES as u64 { p.aside { "The first " (MAX_FAILURES) " of " (errors) "." } }
         }
+        (describe_fields(&crate::harvest::Harvest::read(store)?))
         (describe_rows(&harvest))
     })
+}
+
+fn describe_fields(harvest: &crate::harvest::Harvest) -> Markup {
+    let rows = harvest.table();
+    let rate = |(column, count): (&str, usize)| {
+        [
+            column.to_owned(),
+            count.to_string(),
+            format!("{}%", review::percent(count, rows.len())),
+        ]
+    };
+    html! {
+        @if !harvest.columns.is_empty() {
+            h2 { "Fields" }
+            p { "Of " (review::plural(rows.len(), "distinct record")) ":" }
+            (counts(["field", "filled", "share"], harvest.filled(&rows).map(rate)))
+        }
+    }
 }
 
 fn describe_hosts(status: &Status) -> Markup {
