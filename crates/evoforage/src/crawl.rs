@@ -1,6 +1,7 @@
 //! Crawls sites politely into a folder or a database.
 
 mod agents;
+mod closing;
 mod focus;
 mod folders;
 mod probe;
@@ -14,19 +15,19 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use focused_crawler::store::{Batch, extract_anew};
-use focused_crawler::{
-    Crawl, Crawler, Ending, LocalVisitor, Progress, SeedFailure, Store, Summary, Url, Visitor,
-};
+use focused_crawler::store::Batch;
+use focused_crawler::{Crawl, Crawler, LocalVisitor, Store, Summary, Url, Visitor};
 use regex_compose::Wrapper;
 
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::harvest::drift;
 use crate::options::{Keys, options};
 use crate::{stored, wrappers};
 
 pub use self::agents::AgentOptions;
+pub(crate) use self::closing::check_answers;
+use self::closing::{counts, report};
 pub use self::focus::{FocusOptions, Method, Policy};
 pub use self::probe::ProbeOptions;
 pub use self::rendering::{RenderOptions, When};
@@ -36,7 +37,6 @@ pub use self::rules::{Extent, RuleOptions};
 pub(crate) const DEFAULT_OUT: &str = "evoforage-out";
 /// The key under which a crawl keeps its wrapper.
 const WRAPPER_NOTE: &str = "wrapper";
-const MAX_SEED_WARNINGS: usize = 20;
 
 type Around<'a> = &'a dyn Fn(LocalVisitor) -> Arc<dyn Visitor>;
 
@@ -45,7 +45,7 @@ options! {
     #[command(after_help = "Example:\n  \
     evoforage crawl https://www.example.edu/ --model model.json --topic faculty --max-pages 500 --out crawl")]
     pub struct Options {
-        /// Where to start: URLs, or local folders to serve and crawl
+        /// Where to start: URLs of pages, sitemaps or feeds, or local folders to serve and crawl
         #[arg(value_name = "URL")]
         #[required_unless(seeds)]
         urls: Vec<String>,
@@ -69,6 +69,15 @@ options! {
         /// Visit the stored URLs again, downloading only what has changed
         #[arg(long)]
         refresh: bool,
+
+        /// With --refresh, store every answer, even one that looks like a refusal or a maintenance page
+        #[arg(long)]
+        #[needs(refresh)]
+        trust_answers: bool,
+
+        /// Ask again for every URL that ended in an error
+        #[arg(long)]
+        retry_failed: bool,
 
         /// Which pages matter, and how to reach them.
         #[command(flatten)]
@@ -122,8 +131,8 @@ impl Options {
     ///
     /// # Errors
     ///
-    /// If an option is wrong, the store cannot be used, a seed does not answer, or the work is
-    /// cancelled. The pages fetched until then are kept.
+    /// If an option is wrong, the store cannot be used, a seed does not answer, a host blocks the
+    /// crawl, a refresh cannot renew stored pages, or the work is cancelled. The pages fetched until then are kept.
     pub fn run(&self, context: &Context) -> Result<Summary> {
         let summary = self.crawl(context)?;
         check_answers(&summary)?;
@@ -136,7 +145,8 @@ impl Options {
         seeds::Seeds::read(&self.urls, self.seeds.as_deref()).map(drop)
     }
 
-    /// As [`run`](Self::run), but a seed that does not answer is an error only if none gives a page.
+    /// As [`run`](Self::run), but once any seed has given a page, the sites' answers are left to
+    /// [`check_answers`].
     pub(crate) fn crawl(&self, context: &Context) -> Result<Summary> {
         let summary = self.crawl_sites(None, context)?;
         if self.refresh {
@@ -175,14 +185,18 @@ impl Options {
             .transpose()?;
         let builder = Crawler::builder()
             .seeds(seeds.urls().iter().cloned())
-            .refresh(self.refresh);
+            .refresh(self.refresh)
+            .trust_answers(self.trust_answers)
+            .retry_failed(self.retry_failed);
         // With agents, `--method classic` means their classic method, which keeps the usual rules.
         let has_agents = self.agents.is_given();
         let builder = self
             .rules
             .apply(builder, self.focus.is_classic() && !has_agents)?;
         let builder = self.agents.apply(self.requests.apply(builder, &seeds));
-        let visitor = self.rendering.visitor(self.requests.fetcher(&seeds)?)?;
+        let visitor = self
+            .rendering
+            .visitor(self.requests.fetcher(&seeds, context)?)?;
         let focus = self.focus.read(has_agents)?;
         let (builder, mut visitor) = focus.apply(builder, visitor);
         let builder = self.probe.apply(builder)?;
@@ -218,31 +232,13 @@ impl Options {
     }
 }
 
-/// Fails if a seed did not answer.
-pub(crate) fn check_answers(summary: &Summary) -> Result<()> {
-    match summary
-        .failed_seeds()
-        .iter()
-        .filter(|seed| !seed.answered)
-        .count()
-    {
-        0 => Ok(()),
-        1 => Err(Error::crawl(
-            "one seed did not answer; the same command tries it again",
-        )),
-        count => Err(Error::crawl(format!(
-            "{count} seeds did not answer; the same command tries them again"
-        ))),
-    }
-}
-
 /// The address at which each folder is served, when they are a crawl's first seeds.
 pub(crate) fn folder_urls(folders: &[PathBuf]) -> Result<Vec<Url>> {
     let mut served = folders::Folders::default();
     folders.iter().map(|folder| served.serve(folder)).collect()
 }
 
-/// The wrapper to crawl with. The stored pages are brought in line with a new one.
+/// The wrapper to crawl with. A new one stays with the crawl.
 fn settle_wrapper(store: &mut dyn Store, given: Option<Wrapper>) -> Result<Option<Wrapper>> {
     let stored = store.note(WRAPPER_NOTE)?;
     let Some(wrapper) = given else {
@@ -250,7 +246,6 @@ fn settle_wrapper(store: &mut dyn Store, given: Option<Wrapper>) -> Result<Optio
     };
     let json = wrapper.to_json();
     if stored.as_ref() != Some(&json) {
-        extract_anew(store, &wrapper)?;
         let mut batch = Batch::default();
         batch.notes.insert(WRAPPER_NOTE.to_owned(), json);
         store.commit(batch)?;
@@ -274,61 +269,4 @@ fn watch(crawl: Crawl, context: &Context) -> Result<Summary> {
         let _running = running;
         Ok(crawl.wait()?)
     })
-}
-
-fn counts(progress: &Progress) -> String {
-    let Progress {
-        pages,
-        relevant,
-        queued,
-        errors,
-        unchanged,
-        ..
-    } = *progress;
-    let optional = [
-        (unchanged, "unchanged"),
-        (queued, "queued"),
-        (errors, "failed"),
-    ];
-    let optional: String = optional
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, name)| format!(", {count} {name}"))
-        .collect();
-    format!(
-        "{pages} page{}, {relevant} relevant{optional}",
-        if pages == 1 { "" } else { "s" }
-    )
-}
-
-fn report(summary: &Summary, context: &Context) -> Result<()> {
-    let mut failures: Vec<&SeedFailure> = summary.failed_seeds().iter().collect();
-    let fatal = failures.pop_if(|_| summary.progress().pages == 0);
-    failures
-        .iter()
-        .take(MAX_SEED_WARNINGS)
-        .for_each(|failure| context.warn(failure));
-    if failures.len() > MAX_SEED_WARNINGS {
-        context.warn(format_args!(
-            "{} more seeds gave no page; see `evoforage status`",
-            failures.len() - MAX_SEED_WARNINGS
-        ));
-    }
-    if let Some(failure) = fatal {
-        return Err(Error::caused_by(ErrorKind::Crawl, failure.clone()));
-    }
-    let counts = counts(&summary.progress());
-    match summary.ending() {
-        Ending::Cancelled if context.is_cancelled() => {
-            return Err(Error::new(
-                ErrorKind::Cancelled,
-                format!("interrupted at {counts}; the same command carries on"),
-            ));
-        }
-        ending @ Ending::HostsUnavailable => context.warn(format_args!(
-            "{counts}: {ending}; the same command tries them again"
-        )),
-        ending => context.note(format_args!("{counts}: {ending}")),
-    }
-    Ok(())
 }

@@ -88,13 +88,23 @@ pub fn for_each_on<T: Send>(
 
     let task = context.task("reading");
     let (mut pages, mut broken) = (0_u64, None);
+    let (mut garbled, mut first_garbled) = (0, None);
     for batch in batches {
         context.check_cancelled()?;
-        let parse = |stored: Result<Stored>| stored.and_then(Stored::parse).map(&work);
-        let results: Vec<_> = pool.install(|| batch.into_par_iter().map(parse).collect());
+        let parse = |stored: Result<Stored>| {
+            let input = stored?.parse()?;
+            let page = Some(&input.page).filter(|page| page.has_undecodable_bytes());
+            Ok((
+                page.map(|page| (name_of(page.url()), page.charset())),
+                work(input),
+            ))
+        };
+        let results: Vec<Result<_>> = pool.install(|| batch.into_par_iter().map(parse).collect());
         for result in results {
             match result {
-                Ok(result) => {
+                Ok((undecodable, result)) => {
+                    garbled += u64::from(undecodable.is_some());
+                    first_garbled = first_garbled.or(undecodable);
                     pages += 1;
                     take(result)?;
                 }
@@ -108,6 +118,15 @@ pub fn for_each_on<T: Send>(
             }
         }
         task.update(pages, None, || format!("{pages} pages"));
+    }
+    if let Some((name, charset)) = first_garbled {
+        let others = match garbled {
+            1 => String::new(),
+            _ => format!(" (one of {garbled} such pages)"),
+        };
+        context.warn(format_args!(
+            "{name}{others} has bytes that are not {charset}, which read as \u{fffd}; save it as UTF-8, or name its charset in a <meta>"
+        ));
     }
     if reader.join().is_err() {
         return Err(Error::input(format!("reading stopped after {pages} pages")));
@@ -146,17 +165,22 @@ struct Stored {
 
 impl Stored {
     fn parse(self) -> Result<Input> {
-        let page = self.page.parse().map_err(|cause| {
-            let url = self.page.url();
-            let path = url.to_file_path().ok().filter(|_| url.scheme() == "file");
-            page_features::Error::Unreadable {
-                place: path.map_or_else(|| url.to_string(), |path| paths::name(&path)),
+        let page = self
+            .page
+            .parse()
+            .map_err(|cause| page_features::Error::Unreadable {
+                place: name_of(self.page.url()),
                 source: std::io::Error::other(cause),
-            }
-        })?;
+            })?;
         let label = self.label;
         Ok(Input { page, label })
     }
+}
+
+/// A page as messages call it.
+fn name_of(url: &Url) -> String {
+    let path = url.to_file_path().ok().filter(|_| url.scheme() == "file");
+    path.map_or_else(|| url.to_string(), |path| paths::name(&path))
 }
 
 fn send_batches(paths: &[PathBuf], sender: &SyncSender<Vec<Result<Stored>>>) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use focused_crawler::Url;
 use focused_crawler::status::{Explanation, HostStatus, Status};
-use focused_crawler::store::{Outcome, Source};
+use focused_crawler::store::Source;
 
 use crate::error::{Error, Result};
 use crate::harvest::Harvest;
@@ -148,7 +148,7 @@ fn overview(status: &Status, workers: u64) -> Vec<String> {
     let troubles = status
         .hosts
         .iter()
-        .filter(|(_, host)| host.queued > 0)
+        .filter(|(_, host)| host.queued + host.errors > 0 || host.not_before.is_some())
         .filter_map(|(name, host)| {
             let wait = host
                 .not_before
@@ -236,6 +236,12 @@ fn explain(
     ];
     lines.extend(
         discovery
+            .written
+            .iter()
+            .map(|url| format!("  written:  {url}")),
+    );
+    lines.extend(
+        discovery
             .provenance
             .iter()
             .map(|search| format!("  search:   {:?} in the form {}", search.query, search.form)),
@@ -255,8 +261,7 @@ fn explain(
         "  fetched:  {}, {turn}",
         httpdate::fmt_http_date(record.fetched_at())
     ));
-    let status = (!matches!(record.outcome, Outcome::HttpError | Outcome::Failed(_)))
-        .then(|| format!("HTTP status {}, ", record.visit.status));
+    let status = (!record.is_failure()).then(|| format!("HTTP status {}, ", record.visit.status));
     let score = record
         .visit
         .verdict

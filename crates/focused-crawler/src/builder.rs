@@ -10,7 +10,9 @@ use url::Url;
 
 use crate::normalize::is_web;
 use crate::policy::{Adaptive, BreadthFirst};
+use crate::settings::{Parts, Settings};
 use crate::store::MemoryStore;
+use crate::visit::Link;
 use crate::{
     Crawl, Error, Extractor, Fetcher, HttpFetcher, LinkPolicy, LocalVisitor, Probing, Relevance,
     Scope, Store, Summary, UrlFilter, Visitor,
@@ -19,70 +21,36 @@ use crate::{
 /// Longer times would overflow the clock.
 const LONGEST_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
 
-#[derive(Debug, Clone)]
-pub(crate) struct Settings {
-    pub seeds: Vec<Url>,
-    pub scope: Scope,
-    pub user_agent: String,
-    pub max_pages: u64,
-    pub max_pages_per_site: u64,
-    pub max_depth: Option<u32>,
-    pub time_limit: Option<Duration>,
-    pub target: Option<crate::Target>,
-    pub delay: Duration,
-    pub host_delays: foldhash::HashMap<String, Duration>,
-    pub connections: usize,
-    pub connections_per_host: usize,
-    pub back_off: Duration,
-    pub max_wait: Duration,
-    pub max_segment_repeats: usize,
-    pub trap_limit: u32,
-    pub sitemaps: bool,
-    pub refresh: bool,
-    pub probing: Option<Probing>,
-    pub keep_bodies: bool,
-    pub threads: usize,
-    pub cancelled: Arc<AtomicBool>,
-}
-
-/// A crawl that is ready to start.
+/// A crawl that is ready to start. The [crate's first page](crate) shows one from start to end.
+///
+/// ```
+/// use std::time::Duration;
+/// use focused_crawler::store::MemoryStore;
+/// use focused_crawler::{Crawler, Keywords, Scope};
+///
+/// let store = MemoryStore::new();
+/// let crawler = Crawler::builder()
+///     .seeds(["https://www.example.edu/".parse()?])
+///     .scope(Scope::domain())
+///     .relevance(Keywords::new(["moss", "fern"])?)
+///     .max_pages(500)
+///     .delay(Duration::from_secs(2))
+///     .store(store.clone())
+///     .build()?;
+/// // `crawler.run()` would now crawl into `store`.
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Crawler {
-    pub(crate) settings: Settings,
-    pub(crate) visitor: Arc<dyn Visitor>,
-    pub(crate) policy: Box<dyn LinkPolicy>,
-    pub(crate) filter: Option<Box<dyn UrlFilter>>,
-    pub(crate) store: Box<dyn Store>,
+    settings: Settings,
+    parts: Parts,
 }
 
 impl Crawler {
     /// Starts from the defaults: a polite crawl of the seeds' hosts, kept in memory.
     pub fn builder() -> CrawlerBuilder {
-        let settings = Settings {
-            seeds: Vec::new(),
-            scope: Scope::host(),
-            user_agent: crate::USER_AGENT.to_owned(),
-            max_pages: u64::MAX,
-            max_pages_per_site: u64::MAX,
-            max_depth: None,
-            time_limit: None,
-            target: None,
-            delay: Duration::from_secs(1),
-            host_delays: foldhash::HashMap::default(),
-            connections: 32,
-            connections_per_host: 4,
-            back_off: Duration::from_secs(1),
-            max_wait: Duration::from_secs(3600),
-            max_segment_repeats: 10,
-            trap_limit: 950,
-            sitemaps: true,
-            refresh: false,
-            probing: None,
-            keep_bodies: true,
-            threads: 0,
-            cancelled: Arc::default(),
-        };
         CrawlerBuilder {
-            settings,
+            settings: Settings::default(),
+            seeds: Vec::new(),
             fetcher: None,
             relevance: None,
             extractor: None,
@@ -100,7 +68,7 @@ impl Crawler {
     /// [`Error::DifferentRelevance`] if the store's pages were judged otherwise, or if the store
     /// cannot be read or the threads cannot be started.
     pub fn start(self) -> Result<Crawl, Error> {
-        Crawl::start(self)
+        Crawl::start(self.settings, self.parts)
     }
 
     /// Crawls to the end, blocking, and leaves the results in the store.
@@ -117,6 +85,8 @@ impl Crawler {
 #[must_use]
 pub struct CrawlerBuilder {
     settings: Settings,
+    /// With any credentials.
+    seeds: Vec<Url>,
     fetcher: Option<Arc<dyn Fetcher>>,
     relevance: Option<Arc<dyn Relevance>>,
     extractor: Option<Arc<dyn Extractor>>,
@@ -127,10 +97,10 @@ pub struct CrawlerBuilder {
 }
 
 impl CrawlerBuilder {
-    /// Adds URLs to start from. They may be on private networks. A `user:password@` is never
+    /// Adds URLs to start from: pages, sitemaps or feeds. They may be on private networks. A `user:password@` is never
     /// stored; the default fetcher sends it to its origin.
     pub fn seeds(mut self, seeds: impl IntoIterator<Item = Url>) -> Self {
-        self.settings.seeds.extend(seeds);
+        self.seeds.extend(seeds);
         self
     }
 
@@ -180,13 +150,14 @@ impl CrawlerBuilder {
     /// The wait between one response and the next request to a host, unless its robots.txt asks
     /// for more. The default is 1 s.
     pub fn delay(mut self, delay: Duration) -> Self {
-        self.settings.delay = delay.min(LONGEST_TIME);
+        self.settings.pace.delay = delay.min(LONGEST_TIME);
         self
     }
 
     /// The [`delay`](Self::delay) for one host, given as `name` or `name:port`.
     pub fn host_delay(mut self, host: &str, delay: Duration) -> Self {
         self.settings
+            .pace
             .host_delays
             .insert(host.to_ascii_lowercase(), delay.min(LONGEST_TIME));
         self
@@ -195,25 +166,25 @@ impl CrawlerBuilder {
     /// How many requests may be open at once. The default is 32. A killed crawl fetches at most 50
     /// pages again, or this many if it is more.
     pub fn connections(mut self, connections: usize) -> Self {
-        self.settings.connections = connections;
+        self.settings.pace.connections = connections;
         self
     }
 
     /// How many requests may be open to a host that has no delay. The default is 4.
     pub fn connections_per_host(mut self, connections: usize) -> Self {
-        self.settings.connections_per_host = connections;
+        self.settings.pace.connections_per_host = connections;
         self
     }
 
     /// The wait after a host's first failure. It doubles with each further one. The default is 1 s.
     pub fn back_off(mut self, first_wait: Duration) -> Self {
-        self.settings.back_off = first_wait.min(LONGEST_TIME);
+        self.settings.pace.back_off = first_wait.min(LONGEST_TIME);
         self
     }
 
     /// A host that asks for a longer wait than this is left to a later run. The default is an hour.
     pub fn max_wait(mut self, wait: Duration) -> Self {
-        self.settings.max_wait = wait.min(LONGEST_TIME);
+        self.settings.pace.max_wait = wait.min(LONGEST_TIME);
         self
     }
 
@@ -238,8 +209,25 @@ impl CrawlerBuilder {
 
     /// Whether to visit the stored URLs again, with conditional requests. A refresh that was cut
     /// short carries on where it stopped.
+    ///
+    /// Only a 404 or 410 removes a page. A refusal, a demand to sign in or a maintenance page leaves
+    /// it as it is, with a [`Warning`](crate::Warning). [`changes`](crate::store::changes) lists what did change.
     pub fn refresh(mut self, refresh: bool) -> Self {
         self.settings.refresh = refresh;
+        self
+    }
+
+    /// Whether a [refresh](Self::refresh) stores every answer as it is, even one that looks like a
+    /// refusal or a maintenance page. A server's failure still leaves the page.
+    pub fn trust_answers(mut self, trust: bool) -> Self {
+        self.settings.trusts_answers = trust;
+        self
+    }
+
+    /// Whether to ask again for every URL whose stored outcome is an error. Those whose error may
+    /// pass are asked for in any case.
+    pub fn retry_failed(mut self, retry: bool) -> Self {
+        self.settings.retries_failures = retry;
         self
     }
 
@@ -318,12 +306,12 @@ impl CrawlerBuilder {
     /// control character, or a visitor comes with a fetcher, relevance or extractor.
     pub fn build(self) -> Result<Crawler, Error> {
         let mut settings = self.settings;
-        if let Some(seed) = settings.seeds.iter().find(|seed| !is_web(seed)) {
+        if let Some(seed) = self.seeds.iter().find(|seed| !is_web(seed)) {
             let mut seed = seed.clone();
             let _ = seed.set_password(None);
             return Err(Error::Seed(seed.into()));
         }
-        if settings.connections == 0 || settings.connections_per_host == 0 {
+        if settings.pace.connections == 0 || settings.pace.connections_per_host == 0 {
             return Err(Error::setting("connections", "at least 1 is needed"));
         }
         if settings.user_agent.trim().is_empty() || settings.user_agent.contains(char::is_control) {
@@ -335,7 +323,7 @@ impl CrawlerBuilder {
         if settings.threads == 0 {
             settings.threads = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         }
-        settings.threads = settings.threads.min(settings.connections);
+        settings.threads = settings.threads.min(settings.pace.connections);
 
         let visitor = match (self.visitor, self.fetcher) {
             (Some(visitor), None) if self.relevance.is_none() && self.extractor.is_none() => {
@@ -351,8 +339,7 @@ impl CrawlerBuilder {
                 let fetcher = match fetcher {
                     Some(fetcher) => fetcher,
                     None => Arc::new(
-                        settings
-                            .seeds
+                        self.seeds
                             .iter()
                             .fold(HttpFetcher::builder(), |http, seed| http.login(seed))
                             .build()?,
@@ -369,18 +356,19 @@ impl CrawlerBuilder {
         if let Some(probing) = &mut settings.probing {
             probing.topic_terms = visitor.search_terms();
         }
-        settings.seeds = settings.seeds.into_iter().map(crate::normalize).collect();
+        let link = |seed| Link::with_route_if(seed, visitor.runs_scripts());
+        settings.seeds = self.seeds.into_iter().map(link).collect();
         let policy = self.policy.unwrap_or_else(|| match visitor.fingerprint() {
             Some(_) => Box::new(Adaptive::new()),
             None => Box::new(BreadthFirst),
         });
-        Ok(Crawler {
-            settings,
+        let parts = Parts {
             visitor,
             policy,
             filter: self.filter,
             store: self.store.unwrap_or_else(|| Box::new(MemoryStore::new())),
-        })
+        };
+        Ok(Crawler { settings, parts })
     }
 }
 

@@ -16,6 +16,8 @@ pub enum Error {
         name: &'static str,
         /// What is wrong with it.
         problem: String,
+        /// The error that showed it, if there is one.
+        source: Option<Box<dyn std::error::Error + Send + Sync>>,
     },
     /// Another process is crawling into this store.
     #[error("another crawl is already running in {0}")]
@@ -81,6 +83,18 @@ impl Error {
         Self::Setting {
             name,
             problem: problem.to_string(),
+            source: None,
+        }
+    }
+
+    pub(crate) fn setting_from(
+        name: &'static str,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self::Setting {
+            name,
+            problem: source.to_string(),
+            source: Some(Box::new(source)),
         }
     }
 }

@@ -59,6 +59,7 @@ mod crawl;
 mod engine;
 mod error;
 pub mod fetch;
+mod monitor;
 mod normalize;
 mod pointers;
 pub mod policy;
@@ -66,24 +67,30 @@ pub mod probe;
 #[cfg(feature = "chromium")]
 pub mod render;
 mod robots;
+mod saved;
 mod scope;
+mod settings;
+mod sign_in;
 mod sitemap;
 pub mod status;
 pub mod store;
+mod summary;
 mod target;
 mod tls;
 mod topic;
 mod traps;
 pub mod visit;
+mod warning;
 mod word_filter;
 
 pub use builder::{Crawler, CrawlerBuilder};
 pub use bytes::Bytes;
-pub use crawl::{Crawl, Ending, Monitor, Progress, SeedFailure, Summary};
+pub use crawl::Crawl;
 pub use error::Error;
 pub use fetch::{Fetcher, HttpFetcher};
 pub use futures_util::Stream;
 pub use indexmap::IndexMap;
+pub use monitor::Monitor;
 pub use normalize::normalize;
 pub use page_features::{self, Page};
 pub use policy::LinkPolicy;
@@ -92,12 +99,14 @@ pub use robots::Robots;
 pub use scope::{Scope, UrlFilter};
 pub use serde_json::Value as JsonValue;
 pub use store::{Record, Store};
+pub use summary::{Ending, Progress, SeedFailure, Summary};
 pub use target::Target;
 pub use topic::Keywords;
 #[cfg(feature = "classifier")]
 pub use topic::ModelTopic;
 pub use url::Url;
 pub use visit::{Extractor, LocalVisitor, Relevance, Verdict, Visitor};
+pub use warning::{Warning, WarningKind};
 pub use word_filter::{FilterStage, WordFilter};
 
 /// What the asynchronous methods of [`Fetcher`] and [`Visitor`] return: `Box::pin(async { … })`.

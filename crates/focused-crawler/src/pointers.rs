@@ -34,6 +34,7 @@ forward!(Fetcher {
     fn fetch<'a>(request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>>;
     fn runs_scripts<'a>() -> bool;
     fn is_signed_in<'a>(url: &Url) -> bool;
+    fn seed_moved<'a>(seed: &Url, twin: &Url) -> ();
     fn keep_cookie<'a>(url: &Url, cookie: &str) -> ();
 });
 
@@ -45,6 +46,7 @@ forward!(Visitor {
     fn page_extractor<'a>() -> Option<&'a dyn Extractor>;
     fn runs_scripts<'a>() -> bool;
     fn is_signed_in<'a>(url: &Url) -> bool;
+    fn seed_moved<'a>(seed: &Url, twin: &Url) -> ();
     fn search_terms<'a>() -> Vec<String>;
 });
 

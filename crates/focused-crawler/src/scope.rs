@@ -163,11 +163,17 @@ fn compile(setting: &'static str, pattern: &str) -> Result<Regex, Error> {
             .next_back()
             .unwrap_or_default()
             .trim_start_matches("error: ");
-        Error::setting(
-            setting,
-            format_args!("{pattern} is not a valid regex: {cause}"),
-        )
+        Error::Setting {
+            name: setting,
+            problem: format!("{pattern} is not a valid regex: {cause}"),
+            source: Some(Box::new(error)),
+        }
     })
+}
+
+/// The registrable domain, or else the host.
+pub(crate) fn domain_of(url: &Url) -> Option<&str> {
+    url.domain().and_then(psl::domain_str).or(url.host_str())
 }
 
 /// Whether two URLs name one site, but for `www.` or the step up to HTTPS.

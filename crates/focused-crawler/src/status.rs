@@ -8,9 +8,11 @@ use foldhash::HashMap;
 use url::Url;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::engine::{ENDING_NOTE, HOST_NOTE, HostNote, RELEVANCE_NOTE, read_note};
+use crate::normalize::normalize_keeping_sessions;
 use crate::probe::{FormStatus, Log};
+use crate::store::notes::{self, HostNote};
 use crate::store::{Detail, Discovery, Outcome, Record, Skip};
+use crate::visit::Link;
 use crate::{Ending, Error, Store};
 
 /// The state of a whole crawl.
@@ -65,8 +67,8 @@ impl Status {
     /// If the store cannot be read.
     pub fn read(store: &mut dyn Store) -> Result<Self, Error> {
         let (ending, relevance) = (
-            read_note(store, ENDING_NOTE)?,
-            read_note(store, RELEVANCE_NOTE)?,
+            notes::read(store, notes::ENDING)?,
+            notes::read(store, notes::RELEVANCE)?,
         );
         let mut hosts = indexmap::IndexMap::<String, HostStatus>::new();
         let mut place = |host: &str| {
@@ -90,7 +92,7 @@ impl Status {
                 .entry(record.host().to_owned())
                 .or_default()
                 .count(&record);
-            if matches!(record.outcome, Outcome::HttpError | Outcome::Failed(_)) {
+            if record.is_failure() {
                 *errors.entry(record.describe()).or_default() += 1;
             }
             ControlFlow::Continue(())
@@ -104,10 +106,10 @@ impl Status {
                 *skipped.entry(skip).or_default() += 1;
             }
         }
-        for (key, note) in store.notes(HOST_NOTE)? {
+        for (key, note) in store.notes(notes::HOST)? {
             let note: HostNote = serde_json::from_str(&note).unwrap_or_default();
             if let Some(host) = key
-                .strip_prefix(HOST_NOTE)
+                .strip_prefix(notes::HOST)
                 .and_then(|name| hosts.get_mut(name))
             {
                 let not_before =
@@ -172,15 +174,23 @@ impl Explanation {
     ///
     /// If the store cannot be read.
     pub fn read(store: &mut dyn Store, url: &Url) -> Result<Option<Self>, Error> {
-        let url = crate::normalize(url.clone());
-        let mut latest = None;
+        // With its route or its seeming session id it may be a page of its own.
+        let keys = [
+            Link::with_route_if(url.clone(), true).url,
+            normalize_keeping_sessions(url.clone()),
+            crate::normalize(url.clone()),
+        ];
+        let mut latest = [None, None, None];
         store.discoveries(&mut |discovery| {
-            if discovery.url == url.as_str() {
-                latest = Some(discovery);
+            if let Some(place) = keys.iter().rposition(|key| discovery.url == key.as_str()) {
+                latest[place] = Some(discovery);
             }
             ControlFlow::Continue(())
         })?;
-        let record = store.record(url.as_str(), Detail::Summary)?;
-        Ok(latest.map(|discovery| Self { discovery, record }))
+        let Some(discovery) = latest.into_iter().flatten().next() else {
+            return Ok(None);
+        };
+        let record = store.record(&discovery.url, Detail::Summary)?;
+        Ok(Some(Self { discovery, record }))
     }
 }

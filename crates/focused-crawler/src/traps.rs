@@ -5,6 +5,7 @@
 
 use std::fmt;
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use regex::Regex;
@@ -117,10 +118,19 @@ fn query_grows(parent: &Url, url: &Url) -> bool {
         && after.starts_with(before))
 }
 
-/// Whether a link turns a calendar's year, away from any in which it could hold something.
-pub(crate) fn leaves_the_present(parent: &Url, url: &Url) -> bool {
+/// Right but for a day at the turn of the year.
+pub(crate) fn year_of(time: SystemTime) -> u64 {
     const SECONDS_A_YEAR: u64 = 31_556_952;
-    let last_year = 1970 + crate::store::now_millis() / 1000 / SECONDS_A_YEAR + YEARS_AHEAD;
+    1970 + time
+        .duration_since(SystemTime::UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_secs()
+        / SECONDS_A_YEAR
+}
+
+/// Whether a link turns a calendar's year, away from any in which it could hold something.
+pub(crate) fn leaves_the_present(parent: &Url, url: &Url, this_year: u64) -> bool {
+    let last_year = this_year + YEARS_AHEAD;
     let Some((year, month)) =
         year_and_month(parent).filter(|(year, _)| !(FIRST_YEAR + 1..last_year).contains(year))
     else {

@@ -1,14 +1,17 @@
 //! The options that shape a crawl's requests.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use focused_crawler::fetch::HttpFetcherBuilder;
-use focused_crawler::{CrawlerBuilder, HttpFetcher};
+use focused_crawler::{CrawlerBuilder, Fetcher, HttpFetcher};
 
 use super::seeds::Seeds;
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::{options, set};
+use crate::{files, paths};
 
 /// Any other header may hold a secret.
 const HEADERS_FOR_ALL_HOSTS: [&str; 3] = ["accept", "accept-language", "from"];
@@ -40,6 +43,10 @@ options! {
         /// A cookie for the seeds' origins
         #[arg(long, value_name = "NAME=VALUE")]
         cookie: Vec<String>,
+
+        /// A cookies.txt from a browser or curl; its cookies for the seeds' domains are sent
+        #[arg(long, value_name = "FILE")]
+        cookie_file: Option<PathBuf>,
 
         /// An HTTP or HTTPS proxy for every request
         #[arg(long, value_name = "URL")]
@@ -99,7 +106,7 @@ impl RequestOptions {
         set(builder, self.max_wait, CrawlerBuilder::max_wait)
     }
 
-    pub(super) fn fetcher(&self, seeds: &Seeds) -> Result<HttpFetcher> {
+    pub(super) fn fetcher(&self, seeds: &Seeds, context: &Context) -> Result<HttpFetcher> {
         if self.proxy.is_some() && seeds.folder_hosts().next().is_some() {
             return Err(Error::option(
                 "proxy",
@@ -125,7 +132,10 @@ impl RequestOptions {
 
         // No message quotes these flags: they may hold secrets.
         if self.cookie.iter().any(|cookie| !cookie.contains('=')) {
-            return Err(Error::option("cookie", "--cookie: expected NAME=VALUE"));
+            return Err(Error::option(
+                "cookie",
+                "--cookie: expected NAME=VALUE; give a cookies.txt with --cookie-file",
+            ));
         }
         let cookies =
             Some(format!("Cookie: {}", self.cookie.join("; "))).filter(|_| !self.cookie.is_empty());
@@ -144,6 +154,21 @@ impl RequestOptions {
                     .iter()
                     .fold(http, |http, seed| http.header_for(seed, name, value));
             }
+        }
+        if let Some(path) = &self.cookie_file {
+            let text = files::read_text(path)?;
+            let alone = HttpFetcher::builder()
+                .cookie_file(&text, seeds.urls())
+                .build();
+            let alone =
+                alone.map_err(|error| Error::caused_by(ErrorKind::Input, error).in_file(path))?;
+            if !seeds.urls().iter().any(|seed| alone.is_signed_in(seed)) {
+                context.warn(format_args!(
+                    "{} holds no cookie for the seeds, or only expired ones",
+                    paths::name(path)
+                ));
+            }
+            http = http.cookie_file(text, seeds.urls());
         }
         http.build()
             .map_err(|error| Error::caused_by(ErrorKind::Options, error))

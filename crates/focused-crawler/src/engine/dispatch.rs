@@ -1,222 +1,81 @@
-//! Chooses what to request next, and starts the requests.
+//! Starts the requests of the hosts whose turn it is.
 
-use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::SystemTime;
 
-use futures_util::FutureExt;
 use url::Url;
 
-use super::hosts::{Rank, Turn, page_lane, sitemap_lane};
-use super::urls::State;
-use super::{Engine, MAX_UNSAVED};
-use crate::fetch::{FetchError, Purpose, Request};
+use super::frontier::{State, Stored};
+use super::journal::MAX_UNSAVED;
+use super::requests::{Task, Ticket};
+use super::{Engine, workload};
+use crate::Error;
+use crate::fetch::{Purpose, Request};
 use crate::policy::UrlId;
-use crate::store::{Detail, Skip, Source};
-use crate::visit::Visit;
-use crate::{Error, robots};
-
-/// While a host has both, one request in this many is for a sitemap.
-const SITEMAP_TURN: u64 = 4;
-
-/// A URL that is being visited.
-#[derive(Debug)]
-pub(super) struct Ticket {
-    pub id: UrlId,
-    pub url: Url,
-    pub priority: f32,
-    pub holds_budget: bool,
-}
-
-#[derive(Debug)]
-pub(super) enum Task {
-    /// Reads the rules that this URL, which stays queued, is waiting for.
-    Robots(UrlId, Url),
-    /// A request of the form with this number, whose answer is kept under this URL.
-    Query(usize, UrlId, Box<crate::probe::Step>),
-    Visits {
-        tickets: Vec<Ticket>,
-        is_delegated: bool,
-    },
-}
-
-#[derive(Debug)]
-pub(super) struct Answer {
-    pub host: usize,
-    pub task: Task,
-    pub results: Vec<Result<Visit, FetchError>>,
-}
-
-enum Readiness {
-    Idle,
-    OverBudget,
-    Asleep,
-    Ready(f32),
-}
+use crate::store::{Detail, Skip};
 
 impl Engine<'_> {
-    pub(super) fn dispatch(&mut self, now: Instant) -> Result<(), Error> {
-        if self.budget.is_stale && self.hosts.has_parked() {
-            self.divide_budget(false);
-        }
-        while let Some(host) = self.hosts.take_awake(now) {
-            self.schedule(host);
-        }
-        while self.open_tasks < self.settings.connections
-            && let Some(host) = self.hosts.take_ready()
-        {
-            if matches!(self.readiness(host), Readiness::Ready(_)) {
-                self.start(host)?;
+    pub(super) fn dispatch(&mut self, now: SystemTime) -> Result<(), Error> {
+        let work = workload(&self.frontier, &self.prober, &*self.requests.visitor);
+        self.scheduler.update_shares(&work, now);
+        drop(work);
+        while let Some(host) = self.next_host(now) {
+            if let Some(page) = self.scheduler.health(host).due_check() {
+                self.start_check(host, page, now);
+            } else if let Some(form) = self.prober.due_form(host, &self.frontier) {
+                self.start_query(host, form, now);
+            } else {
+                self.start_visits(host, now)?;
             }
-            self.schedule(host);
+            self.pass_news(Some(host), now);
         }
+        self.pass_news(None, now);
         Ok(())
     }
 
-    /// Books the host's next turn. Called whenever something about it has changed.
-    pub(super) fn schedule(&mut self, host: usize) {
-        if !matches!(self.hosts[host].turn, Turn::Idle | Turn::Parked) {
-            return;
-        }
-        match self.readiness(host) {
-            Readiness::Idle => self.budget.is_stale |= !self.has_work(host),
-            Readiness::OverBudget => self.hosts.park(host),
-            Readiness::Asleep => {
-                let wait = self.hosts[host]
-                    .not_before
-                    .saturating_duration_since(Instant::now());
-                if wait > self.settings.max_wait.max(self.settings.delay) {
-                    self.set_aside(
-                        host,
-                        format!("it asks for a wait of {} s", wait.as_secs() + 1),
-                    );
-                } else {
-                    self.hosts.put_to_sleep(host);
-                }
-            }
-            Readiness::Ready(priority) => {
-                self.hosts.make_ready(
-                    host,
-                    Rank::new(self.budget.used(self.hosts[host].site), priority),
-                );
-            }
-        }
+    fn next_host(&mut self, now: SystemTime) -> Option<usize> {
+        let work = workload(&self.frontier, &self.prober, &*self.requests.visitor);
+        self.scheduler.next_host(&work, now)
     }
 
-    fn readiness(&self, host: usize) -> Readiness {
-        let state = &self.hosts[host];
-        let has_query = self.due_form(host).is_some();
-        let (is_free, priority) = match self.next_link(host) {
-            _ if has_query => (false, f32::INFINITY),
-            Some((id, priority)) => (self.urls[id].is_page, priority),
-            None => return Readiness::Idle,
-        };
-        let is_careful = || {
-            has_query
-                || state.is_querying
-                || !self.delay(host).is_zero()
-                || state.trouble.is_some()
-                || self.visitor.batch_size(self.hosts.name(host)).is_some()
-        };
-        let is_full = state.open_tasks >= self.settings.connections_per_host
-            || (state.open_tasks > 0 && is_careful());
-        if state.turn == Turn::SetAside || state.awaits_robots || is_full {
-            Readiness::Idle
-        } else if !is_free && !self.budget.allows(state.site) {
-            Readiness::OverBudget
-        } else if state.not_before > Instant::now() {
-            Readiness::Asleep
-        } else {
-            Readiness::Ready(priority)
-        }
-    }
-
-    pub(super) fn next_link(&self, host: usize) -> Option<(UrlId, f32)> {
-        let page = self.queue.peek(page_lane(host));
-        let may_wait = page.is_none_or(|(_, priority)| priority < f32::INFINITY);
-        let sitemap_is_due =
-            page.is_none() || (may_wait && self.hosts[host].started % SITEMAP_TURN == 1);
-        self.queue
-            .peek(sitemap_lane(host))
-            .filter(|_| sitemap_is_due)
-            .or(page)
-    }
-
-    pub(super) fn has_work(&self, host: usize) -> bool {
-        let state = &self.hosts[host];
-        let has_requests = || self.next_link(host).is_some() || self.due_form(host).is_some();
-        state.open_tasks > 0 || (state.turn != Turn::SetAside && has_requests())
-    }
-
-    pub(super) fn delay(&self, host: usize) -> Duration {
-        let own = self.settings.host_delays.get(self.hosts.name(host));
-        own.map_or(self.settings.delay, |&own| own)
-            .max(self.hosts[host].crawl_delay)
-    }
-
-    pub(super) fn divide_budget(&mut self, round_up: bool) {
-        let mut has_links = vec![false; self.budget.sites()];
-        for host in (0..self.hosts.len()).filter(|&host| self.has_work(host)) {
-            has_links[self.hosts[host].site] = true;
-        }
-        self.budget.divide(&has_links, round_up);
-        self.hosts
-            .take_parked()
-            .into_iter()
-            .for_each(|host| self.schedule(host));
-    }
-
-    /// When all hosts stand still, hands out what is left of the budget. Says whether any can go on.
-    pub(super) fn share_leftovers(&mut self) -> bool {
-        [false, true].into_iter().any(|round_up| {
-            self.divide_budget(round_up);
-            !self.hosts.is_idle()
-        })
-    }
-
-    fn start(&mut self, host: usize) -> Result<(), Error> {
-        if let Some(form) = self.due_form(host) {
-            self.start_query(host, form);
-            return Ok(());
-        }
+    fn start_visits(&mut self, host: usize, now: SystemTime) -> Result<(), Error> {
         let batch_size = self
+            .requests
             .visitor
-            .batch_size(self.hosts.name(host))
-            .map(|size| size.clamp(1, MAX_UNSAVED));
-        let site = self.hosts[host].site;
+            .batch_size(self.frontier.host_name(host));
+        let site = self.frontier.site_of(host);
         let (mut tickets, mut requests) = (Vec::new(), Vec::new());
-        while tickets.len() < batch_size.unwrap_or(1)
-            && let Some((id, priority)) = self.next_link(host)
-            && (self.urls[id].is_page || self.budget.allows(site))
+        while tickets.len() < batch_size.unwrap_or(1).clamp(1, MAX_UNSAVED)
+            && let Some((id, priority)) = self.frontier.next_link(host)
+            && (self.frontier.is_free(id) || self.scheduler.budget.allows(site))
         {
-            let Some(url) = self.urls.url(id) else {
-                self.skip(id, Skip::OutOfScope);
+            let Some((key, address)) = self.frontier.key_and_address(id) else {
+                self.frontier.skip(id, Skip::OutOfScope);
                 continue;
             };
-            let Some(rules) = self.fresh_robots(host, &url) else {
+            let Some(rules) = self.scheduler.robots(host, &address, now) else {
                 if tickets.is_empty() {
-                    self.start_robots(host, id, url);
+                    self.start_robots(host, id, address, now);
                 }
                 break;
             };
-            if !rules.allows(&url) {
-                self.skip(id, Skip::Robots);
+            if !rules.allows(&address) {
+                self.frontier.disallow(id);
                 continue;
             }
-            let is_sitemap = self.urls[id].source == Source::SitemapFile;
+            let is_sitemap = self.frontier[id].is_sitemap();
             if is_sitemap && !tickets.is_empty() {
                 break;
             }
-            self.queue.remove(id);
-            self.urls[id].state = State::Open;
-            let holds_budget = !is_sitemap && !self.urls[id].is_page;
+            self.frontier.set_state(id, State::Open);
+            let holds_budget = !is_sitemap && !self.frontier.is_free(id);
             if holds_budget {
-                self.budget.reserve(site);
+                self.scheduler.budget.reserve(site);
             }
-            requests.push(self.request(id, url.clone())?);
+            requests.push(self.visit_request(id, &key, address.clone())?);
             tickets.push(Ticket {
                 id,
-                url,
+                key,
+                address,
                 priority,
                 holds_budget,
             });
@@ -227,64 +86,34 @@ impl Engine<'_> {
         let Some(first) = requests.first() else {
             return Ok(());
         };
-
         let is_delegated = batch_size.is_some() && first.purpose() == Purpose::Page;
-        self.hosts[host].started += 1;
-        self.open_urls += tickets.len();
-        if self.open_urls + self.batch.records.len() > MAX_UNSAVED {
+        self.frontier.count_visit(host);
+        if self
+            .journal
+            .is_full(self.requests.open_urls() + tickets.len())
+        {
             self.commit()?;
         }
-        let visitor = Arc::clone(&self.visitor);
-        self.spawn(
+        self.send(
             host,
             Task::Visits {
                 tickets,
                 is_delegated,
             },
-            requests.len(),
-            async move {
-                if is_delegated {
-                    visitor.visit_batch(&requests).await
-                } else {
-                    vec![visitor.visit(&requests[0]).await]
-                }
-            },
+            requests,
+            now,
         );
         Ok(())
     }
 
-    pub(super) fn fresh_robots(&self, host: usize, url: &Url) -> Option<Arc<robots::Robots>> {
-        let (rules, stale_at) = self.hosts[host].robots[robots_slot(url)].as_ref()?;
-        (Instant::now() < *stale_at).then(|| Arc::clone(rules))
-    }
-
-    pub(super) fn start_robots(&mut self, host: usize, id: UrlId, url: Url) {
-        let mut location = url.clone();
-        location.set_path("/robots.txt");
-        location.set_query(None);
-        let request = self
-            .plain_request(id, location)
-            .with_purpose(Purpose::Robots);
-        let (visitor, pause) = (Arc::clone(&self.visitor), self.delay(host));
-        self.hosts[host].awaits_robots = true;
-        self.spawn(host, Task::Robots(id, url), 1, async move {
-            vec![robots::fetch(&*visitor, request, pause).await]
-        });
-    }
-
-    fn plain_request(&self, id: UrlId, url: Url) -> Request {
-        Request::get(url)
-            .with_reach(self.urls[id].trail.reach)
-            .with_header("user-agent", &self.settings.user_agent)
-    }
-
-    fn request(&mut self, id: UrlId, url: Url) -> Result<Request, Error> {
-        let mut request = self.plain_request(id, url);
-        if self.urls[id].source == Source::SitemapFile {
+    fn visit_request(&mut self, id: UrlId, key: &Url, address: Url) -> Result<Request, Error> {
+        let mut request = self.as_own(id, Request::get(address));
+        if self.frontier[id].is_sitemap() {
             return Ok(request.with_purpose(Purpose::Sitemap));
         }
         if self.duplicates.is_kept(id)
-            && let Some(record) = self.record_of(id, Detail::Summary)?
+            && self.frontier[id].stored == Stored::Answer
+            && let Some(record) = self.journal.record(key.as_str(), Detail::Summary)?
         {
             for (validator, condition) in [
                 ("etag", "if-none-match"),
@@ -298,34 +127,62 @@ impl Engine<'_> {
         Ok(request)
     }
 
-    pub(super) fn spawn(
-        &mut self,
-        host: usize,
-        task: Task,
-        count: usize,
-        work: impl Future<Output = Vec<Result<Visit, FetchError>>> + Send + 'static,
-    ) {
-        self.open_tasks += 1;
-        self.hosts[host].open_tasks += 1;
-        let answers = self.answers.0.clone();
-        self.runtime.spawn(async move {
-            let panicked =
-                |_| vec![Err(FetchError::Other("the visitor panicked".to_owned())); count];
-            let results = AssertUnwindSafe(work)
-                .catch_unwind()
-                .await
-                .unwrap_or_else(panicked);
-            // Nobody listens once the crawl has ended.
-            let _ = answers.send(Answer {
-                host,
-                task,
-                results,
-            });
-        });
+    fn start_robots(&mut self, host: usize, id: UrlId, mut url: Url, now: SystemTime) {
+        url.set_path("/robots.txt");
+        url.set_query(None);
+        url.set_fragment(None);
+        let request = self
+            .as_own(id, Request::get(url.clone()))
+            .with_purpose(Purpose::Robots);
+        self.send(host, Task::Robots(id, url), vec![request], now);
     }
-}
 
-/// HTTP and HTTPS are two origins of one host.
-pub(super) fn robots_slot(url: &Url) -> usize {
-    usize::from(url.scheme() == "https")
+    fn start_check(&mut self, host: usize, id: UrlId, now: SystemTime) {
+        match self.frontier.key_and_address(id) {
+            Some((_, url)) => match self.scheduler.robots(host, &url, now) {
+                None => self.start_robots(host, id, url, now),
+                Some(rules) if rules.allows(&url) => {
+                    let request = self.as_own(id, Request::get(url.clone()));
+                    self.send(host, Task::Check(id, url), vec![request], now);
+                }
+                Some(_) => self.scheduler.health_mut(host).forget_good_page(),
+            },
+            None => self.scheduler.health_mut(host).forget_good_page(),
+        }
+    }
+
+    fn start_query(&mut self, host: usize, form: usize, now: SystemTime) {
+        let (frontier, journal) = (&mut self.frontier, &mut self.journal);
+        let Some((id, step)) = self.prober.next_step(form, host, frontier, journal) else {
+            return;
+        };
+        let Some(rules) = self.scheduler.robots(host, &step.url, now) else {
+            return self.start_robots(host, id, crate::normalize(step.url), now);
+        };
+        if !rules.allows(&step.url) {
+            return self
+                .prober
+                .forbid(form, (id, &step), Skip::Robots, frontier, journal);
+        }
+        let request = self.as_own(id, step.request());
+        self.scheduler.budget.reserve(self.frontier.site_of(host));
+        self.send(
+            host,
+            Task::Query(form, id, Box::new(step)),
+            vec![request],
+            now,
+        );
+    }
+
+    /// Gives a request the crawl's name, and the reach of the URL that it is made for.
+    fn as_own(&self, id: UrlId, request: Request) -> Request {
+        let request = request.with_reach(self.frontier[id].trail.reach);
+        request.with_header("user-agent", &self.settings.user_agent)
+    }
+
+    fn send(&mut self, host: usize, task: Task, requests: Vec<Request>, now: SystemTime) {
+        self.scheduler.begin(host, task.takes_host());
+        let delay = self.scheduler.health(host).delay();
+        self.requests.send(host, task, requests, delay, now);
+    }
 }

@@ -1,32 +1,24 @@
 //! Begins a run: takes up what the store holds, and adds the seeds.
 
 use std::ops::ControlFlow;
+use std::time::SystemTime;
 
-use std::time::Duration;
+use foldhash::{HashMap, HashSet};
 
-use foldhash::HashMap;
-
-use super::Engine;
-use super::failures::{LONGEST_WAIT, may_pass};
-use super::hosts::{HOST_NOTE, HostNote};
-use super::urls::{Entry, State};
-use crate::fetch::Reach;
-use crate::normalize::authority_of;
+use super::duplicates::Duplicates;
+use super::frontier::Frontier;
+use super::journal::rows_of;
+use super::refresh::Refresh;
+use super::{Engine, snapshot, workload};
 use crate::policy::UrlId;
-use crate::store::notes;
-pub(crate) use crate::store::notes::{
-    ENDING as ENDING_NOTE, REFRESH as REFRESH_NOTE, RELEVANCE as RELEVANCE_NOTE, read as read_note,
-};
-use crate::store::{
-    Detail, Discovery, MemoryStore, Outcome, Record, Skip, Source, Trail, Trap, extract_until,
-    now_millis,
-};
+use crate::store::notes::{self, HostNote};
+use crate::store::{Detail, Record, Source, update_extractions};
 use crate::{Ending, Error, Store, Visitor};
 
 /// Verdicts of two models must not be mixed in one crawl.
 pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> Result<(), Error> {
     let (stored, given) = (
-        read_note::<String>(store, RELEVANCE_NOTE)?,
+        notes::read::<String>(store, notes::RELEVANCE)?,
         visitor.fingerprint(),
     );
     let mut has_pages = false;
@@ -42,200 +34,152 @@ pub(crate) fn check_relevance(store: &mut dyn Store, visitor: &dyn Visitor) -> R
     }
     let name = |fingerprint: Option<String>| fingerprint.unwrap_or_else(|| "no model".to_owned());
     if has_pages {
-        Err(Error::DifferentRelevance {
+        return Err(Error::DifferentRelevance {
             stored: name(stored),
             given: name(given),
-        })
-    } else {
-        Ok(())
+        });
+    }
+    Ok(())
+}
+
+/// Shows stored records to the parts that go by them.
+pub(super) struct Loader<'a> {
+    frontier: &'a mut Frontier,
+    duplicates: &'a mut Duplicates,
+    refresh: &'a mut Refresh,
+    /// The URLs that the refresh has yet to come to.
+    pub stale: HashSet<UrlId>,
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(
+        frontier: &'a mut Frontier,
+        duplicates: &'a mut Duplicates,
+        refresh: &'a mut Refresh,
+    ) -> Self {
+        Self {
+            frontier,
+            duplicates,
+            refresh,
+            stale: HashSet::default(),
+        }
+    }
+
+    pub fn load(&mut self, record: &Record) {
+        if let Some(id) = self.frontier.load_record(record) {
+            self.duplicates.add(id, record);
+            if self.refresh.load_record(id, record) && self.frontier[id].source != Source::Search {
+                self.stale.insert(id);
+            }
+        }
     }
 }
 
 impl Engine<'_> {
-    pub(super) fn restore(&mut self) -> Result<(), Error> {
-        if let Some(extractor) = self.visitor.page_extractor()
-            && read_note(&mut *self.store, notes::EXTRACTOR)? != Some(extractor.fingerprint())
-        {
-            let is_cancelled = || {
-                self.settings
-                    .cancelled
-                    .load(std::sync::atomic::Ordering::Relaxed)
-            };
-            extract_until(&mut *self.store, extractor, &is_cancelled)?;
-        }
+    pub(super) fn restore(&mut self, now: SystemTime) -> Result<(), Error> {
+        let extractor = self.requests.visitor.page_extractor();
+        update_extractions(self.journal.store(), extractor, &|| {
+            self.monitor.is_cancelled()
+        })?;
         if self.settings.refresh {
-            self.refresh_began =
-                Some(read_note(&mut *self.store, REFRESH_NOTE)?.unwrap_or_else(now_millis));
-            self.note(REFRESH_NOTE, &self.refresh_began.clone());
+            self.refresh.begin(&mut self.journal, now)?;
         }
         // A worker is handed each host's rows with its lease.
-        if self.worker.is_none() {
-            // The store calls back into the engine, so it cannot be part of it meanwhile.
-            let mut store = std::mem::replace(&mut self.store, Box::new(MemoryStore::new()));
-            let loaded = self.load(&mut *store);
-            self.store = store;
-            loaded?;
-        }
-        let stored = self.urls.ids();
-
-        let seed = Entry::new(
-            Source::Seed,
-            None,
-            0,
-            Trail {
-                reach: Reach::Anywhere,
-                ..Trail::default()
-            },
-        );
-        for url in self.settings.seeds.clone() {
-            // A seed that failed before is worth another try.
-            if let Some(id) = self
-                .urls
-                .find(url.as_str())
-                .filter(|&id| self.urls[id].state == State::Visited && !self.urls[id].is_page)
-            {
-                self.urls[id].state = State::Queued;
-            }
-            self.offer(&url, seed, true);
-        }
-        stored.for_each(|id| self.requeue(id));
-        self.restore_forms()?;
-        self.divide_budget(false);
-        self.note(RELEVANCE_NOTE, &self.visitor.fingerprint());
-        self.note(ENDING_NOTE, &None::<Ending>);
+        let has_same_rules = self.worker.is_none() && self.load(now)?;
+        let stored = self.frontier.ids();
+        self.settings
+            .seeds
+            .iter()
+            .for_each(|seed| self.frontier.add_seed(seed));
+        stored.for_each(|id| {
+            self.frontier
+                .requeue(id, has_same_rules, self.refresh.is_on())
+        });
+        self.prober.restore(&mut self.frontier, &mut self.journal)?;
+        self.pass_news(None, now);
+        let work = workload(&self.frontier, &self.prober, &*self.requests.visitor);
+        self.scheduler.divide_budget(false, &work, now);
+        drop(work);
+        self.journal
+            .note(notes::RELEVANCE, &self.requests.visitor.fingerprint());
+        self.journal.note(notes::ENDING, &None::<Ending>);
         self.commit()
     }
 
-    fn load(&mut self, store: &mut dyn Store) -> Result<(), Error> {
-        store.discoveries(&mut |discovery| {
-            self.load_discovery(discovery);
-            ControlFlow::Continue(())
-        })?;
-        store.records(Detail::Links, &mut |record| {
-            self.load_record(&record);
-            ControlFlow::Continue(())
-        })?;
-        let notes: HashMap<String, String> = store.notes(HOST_NOTE)?.into_iter().collect();
-        for host in 0..self.hosts.len() {
-            let note = notes.get(&format!("{HOST_NOTE}{}", self.hosts.name(host)));
-            self.load_host(
-                host,
-                &note
-                    .and_then(|note| serde_json::from_str(note).ok())
-                    .unwrap_or_default(),
+    /// Says whether the queued URLs are known to have been let in by the rules of this run.
+    fn load(&mut self, now: SystemTime) -> Result<bool, Error> {
+        let Self {
+            journal,
+            frontier,
+            duplicates,
+            refresh,
+            ..
+        } = self;
+        // A refresh must know when each URL was fetched, which only the log says.
+        let relevance = self.requests.visitor.fingerprint();
+        let snapshot = (!refresh.is_on())
+            .then(|| snapshot::load(journal, frontier, duplicates, relevance))
+            .flatten();
+        let (store, mut rows, mut later) = (journal.store(), 0, Vec::new());
+        let mut take = |discovery| {
+            rows += 1;
+            later.extend(
+                frontier
+                    .load_discovery(discovery)
+                    .filter(|_| snapshot.is_some()),
             );
-        }
-        Ok(())
-    }
-
-    /// Returns the URL's id, unless this run has visited it.
-    pub(super) fn load_discovery(&mut self, discovery: Discovery) -> Option<UrlId> {
-        let parent = discovery
-            .parent
-            .as_ref()
-            .and_then(|parent| self.urls.find(parent));
-        let mut entry = Entry::new(discovery.source, parent, discovery.depth, discovery.trail);
-        entry.state = discovery.skip.map_or(State::Queued, State::Skipped);
-        let known = self.urls.find(&discovery.url);
-        let id = known.unwrap_or_else(|| self.urls.add(&discovery.url, entry));
-        if self.urls[id].is_visited() {
-            return None;
-        }
-        self.urls[id] = entry.in_place_of(&self.urls[id]);
-        if let Some(seed) = entry.source.is_seed().then(|| self.urls.url(id)).flatten() {
-            self.widen_scope(
-                &seed,
-                discovery.parent.and_then(|parent| parent.parse().ok()),
-            );
-        }
-        if entry.skip().is_none() {
-            self.host_of(id);
-        }
-        if let Some(trap) = entry.trail.suspect.filter(|_| known.is_none())
-            && let Some(host) =
-                parent.and_then(|parent| self.hosts.find(authority_of(self.urls.text(parent))))
-        {
-            self.suspects.take(host, trap, 0);
-        }
-        self.provenance
-            .extend(discovery.provenance.map(|provenance| (id, provenance)));
-        Some(id)
-    }
-
-    pub(super) fn load_record(&mut self, record: &Record) {
-        let Some(id) = self
-            .urls
-            .find(&record.url)
-            .filter(|&id| !self.urls[id].is_visited())
-        else {
-            return;
+            ControlFlow::Continue(())
         };
-        self.count(id, record);
-        self.duplicates.add(id, record);
-        if self.urls[id].source == Source::Search {
-            self.urls[id].state = State::Visited;
+        match store.snapshots().filter(|_| snapshot.is_some()) {
+            Some(snapshots) => snapshots.later_discoveries(&mut take)?,
+            None => store.discoveries(&mut take)?,
         }
-        if may_pass(record) {
-            return;
+        let mut loader = Loader::new(frontier, duplicates, refresh);
+        let mut take = |record: Record| {
+            rows += rows_of(&record);
+            loader.load(&record);
+            ControlFlow::Continue(())
+        };
+        match store.snapshots().filter(|_| snapshot.is_some()) {
+            Some(snapshots) => snapshots.later_records(&mut take)?,
+            None => store.records(Detail::Links, &mut take)?,
         }
-        self.observe(id, record);
-        if self.urls[id].state == State::Queued
-            && self
-                .refresh_began
-                .is_none_or(|began| record.fetched_at > began)
-        {
-            let is_redirect = matches!(record.outcome, Outcome::Redirect(_));
-            self.urls[id].state = if is_redirect {
-                State::Redirected
-            } else {
-                State::Visited
-            };
+        let stale = loader.stale;
+        journal.rows_since_snapshot = rows;
+        self.settle(self.frontier.ids(), &stale);
+
+        let notes: HashMap<String, String> = self
+            .journal
+            .store()
+            .notes(notes::HOST)?
+            .into_iter()
+            .collect();
+        for host in 0..self.frontier.host_count() {
+            let note = notes.get(&format!("{}{}", notes::HOST, self.frontier.host_name(host)));
+            let note: Option<HostNote> = note.and_then(|note| serde_json::from_str(note).ok());
+            self.scheduler
+                .load_note(host, &note.unwrap_or_default(), now);
         }
+        // A run with other rules may have come after the snapshot.
+        later
+            .into_iter()
+            .for_each(|id| self.frontier.requeue(id, false, false));
+        Ok(snapshot == Some(true))
     }
 
-    pub(super) fn load_host(&mut self, host: usize, note: &HostNote) {
-        self.hosts[host].failures = note.failures;
-        self.hosts[host].trouble.clone_from(&note.trouble);
-        let wait = Duration::from_millis(note.not_before.saturating_sub(now_millis()));
-        // The last request may have been just now, and until robots.txt is read its old delay holds.
-        let delay = Duration::from_millis(note.crawl_delay_millis).max(self.delay(host));
-        self.pause(
-            host,
-            wait.max(delay.min(self.settings.max_wait))
-                .min(LONGEST_WAIT),
-        );
-    }
-
-    /// Judges a stored URL by this run's settings, which may be wider or narrower than the last.
-    pub(super) fn requeue(&mut self, id: UrlId) {
-        let entry = self.urls[id];
-        let is_pending = match entry.state {
-            // Only its form may ask for it.
-            _ if entry.source == Source::Search => false,
-            State::Queued
-            | State::Skipped(
-                Skip::OutOfScope | Skip::Excluded | Skip::TooDeep | Skip::Filtered | Skip::FileType,
-            ) => true,
-            State::Skipped(Skip::Trap(Trap::Chain)) => {
-                entry.trail.chain <= self.settings.trap_limit
+    /// Takes loaded URLs for visited where their records say so, but for the `stale` ones.
+    pub(super) fn settle(&mut self, ids: impl Iterator<Item = UrlId>, stale: &HashSet<UrlId>) {
+        self.add_new_hosts();
+        self.refresh.loaded(self.duplicates.kept_count());
+        for id in ids {
+            if !stale.contains(&id) {
+                self.frontier.settle(id, self.settings.retries_failures);
             }
-            State::Skipped(Skip::Robots) => self.settings.refresh,
-            _ => false,
-        };
-        if !is_pending {
-            return;
-        }
-        let skip = self
-            .urls
-            .url(id)
-            .map_or(Some(Skip::OutOfScope), |url| self.judge(&url, &entry));
-        if skip != entry.skip() {
-            self.urls[id].state = skip.map_or(State::Queued, State::Skipped);
-            self.log_discovery(id);
-        }
-        if skip.is_none() {
-            let goes_ahead = entry.source.is_seed() || entry.source == Source::Redirect;
-            self.enqueue(id, goes_ahead.then_some(f32::INFINITY));
+            if self.frontier[id].is_page && self.frontier[id].source != Source::Search {
+                let host = self.frontier.host_of(id);
+                self.add_new_hosts();
+                self.scheduler.health_mut(host).suggest_good_page(id);
+            }
         }
     }
 }

@@ -1,9 +1,7 @@
 //! Reads as much of a response as its purpose calls for, within the limits.
 
-use std::io::Read;
-
 use bytes::Bytes;
-use flate2::read::{MultiGzDecoder, ZlibDecoder};
+use page_features::{Decompressed, is_binary};
 
 use super::{FetchError, Purpose, Response};
 use crate::sitemap;
@@ -58,18 +56,17 @@ pub(super) async fn read(
     if announced > limits.body && !may_cut {
         return Err(too_large(limits.body));
     }
-    let encoding = response
+    let codings = response
         .headers
-        .get("content-encoding")
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase();
+        .iter()
+        .filter(|(name, _)| *name == "content-encoding");
+    let encoding = Vec::from_iter(codings.map(|(_, coding)| coding)).join(",");
     let must_be_text = purpose == Purpose::Page && media_type.is_empty() && encoding.is_empty();
 
     let mut body = Vec::with_capacity(announced.min(1 << 20));
     while let Some(chunk) = source.chunk().await.map_err(|error| explain(&error))? {
         response.wire_bytes += chunk.len() as u64;
-        if must_be_text && body.is_empty() && chunk.iter().take(1024).any(|&byte| byte == 0) {
+        if must_be_text && body.is_empty() && is_binary(&chunk) {
             return Ok(());
         }
         body.extend_from_slice(&chunk);
@@ -81,11 +78,13 @@ pub(super) async fn read(
         }
     }
 
-    if let Some(plain) = decompress(&encoding, &body, limits.decompressed + 1)? {
-        if plain.len() > limits.decompressed && !may_cut {
+    if !encoding.is_empty() && !body.is_empty() {
+        let plain = Decompressed::new(body, &encoding, limits.decompressed);
+        let plain = plain.map_err(|error| FetchError::Other(error.to_string()))?;
+        if plain.bytes.len() > limits.decompressed && !may_cut {
             return Err(too_large(limits.decompressed));
         }
-        body = plain;
+        (body, response.is_cut_off) = (plain.bytes, plain.is_cut_off);
         response.headers.remove("content-encoding");
         response.headers.remove("content-length");
     }
@@ -105,26 +104,6 @@ pub(crate) fn may_be_page(content_type: &str) -> bool {
     ["text/html", "application/xhtml+xml", "text/plain", ""]
         .iter()
         .any(|page| media_type.eq_ignore_ascii_case(page))
-}
-
-/// At most `limit` bytes of the plain body, or `None` if it is not compressed.
-fn decompress(encoding: &str, body: &[u8], limit: usize) -> Result<Option<Vec<u8>>, FetchError> {
-    let decoder: Box<dyn Read> = match encoding {
-        _ if body.is_empty() => return Ok(None),
-        "gzip" | "x-gzip" => Box::new(MultiGzDecoder::new(body)),
-        "deflate" => Box::new(ZlibDecoder::new(body)),
-        "br" | "zstd" | "compress" => {
-            return Err(FetchError::Other(format!(
-                "the body is in {encoding}, which was not asked for"
-            )));
-        }
-        _ => return Ok(None),
-    };
-    let mut plain = Vec::new();
-    let outcome = decoder.take(limit as u64).read_to_end(&mut plain);
-    outcome
-        .map_err(|error| FetchError::Other(format!("the compressed body is damaged: {error}")))?;
-    Ok(Some(plain))
 }
 
 /// Names the innermost cause, which unlike the outer ones quotes no URL or proxy.

@@ -4,10 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::header::{ACCEPT, ACCEPT_ENCODING, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use reqwest::cookie::Jar;
+use reqwest::header::{
+    ACCEPT, ACCEPT_ENCODING, COOKIE, HeaderMap, HeaderName, HeaderValue, USER_AGENT,
+};
 use url::{Origin, Url};
 
 use super::body::Limits;
+use super::cookies;
 use super::guard::{Resolver, SystemResolver};
 use super::http::{Credentials, HttpFetcher, Settings};
 use crate::Error;
@@ -22,14 +26,16 @@ pub struct HttpFetcherBuilder {
     limits: Limits,
     headers: Vec<(Option<Origin>, String, String)>,
     logins: Vec<(Origin, String, String)>,
+    cookie_files: Vec<(String, Vec<Url>)>,
     proxy: Option<String>,
     root_certificates: Option<Vec<u8>>,
     resolver: Arc<dyn Resolver>,
 }
 
-impl HttpFetcherBuilder {
-    pub(super) fn new() -> Self {
-        Self {
+impl HttpFetcher {
+    /// Starts from the defaults.
+    pub fn builder() -> HttpFetcherBuilder {
+        HttpFetcherBuilder {
             user_agent: crate::USER_AGENT.to_owned(),
             timeout: Duration::from_secs(30),
             limits: Limits {
@@ -38,12 +44,15 @@ impl HttpFetcherBuilder {
             },
             headers: Vec::new(),
             logins: Vec::new(),
+            cookie_files: Vec::new(),
             proxy: None,
             root_certificates: None,
             resolver: Arc::new(SystemResolver),
         }
     }
+}
 
+impl HttpFetcherBuilder {
     /// The `User-Agent` of requests that carry none. A crawl's requests carry
     /// [the crawl's own](crate::CrawlerBuilder::user_agent).
     pub fn user_agent(mut self, user_agent: impl Into<String>) -> Self {
@@ -75,10 +84,18 @@ impl HttpFetcherBuilder {
         self
     }
 
-    /// A header, such as `Authorization` or `Cookie`, that goes only to the origin of `url`.
+    /// A header, such as `Authorization` or `Cookie`, that goes only to the origin of `url`, and on
+    /// to HTTPS on the same host name if a seed redirects there. Several `Cookie` headers add up.
     pub fn header_for(mut self, url: &Url, name: &str, value: &str) -> Self {
         self.headers
             .push((Some(url.origin()), name.to_owned(), value.to_owned()));
+        self
+    }
+
+    /// Sends the cookies in the text of a `cookies.txt`, as browsers' extensions and `curl` write it.
+    /// Only those of the registrable domains of `sites` are taken, each for its own hosts and paths.
+    pub fn cookie_file(mut self, text: impl Into<String>, sites: &[Url]) -> Self {
+        self.cookie_files.push((text.into(), sites.to_vec()));
         self
     }
 
@@ -121,7 +138,7 @@ impl HttpFetcherBuilder {
     ///
     /// # Errors
     ///
-    /// If a header, the user agent, the proxy or a certificate is malformed, or the timeout is zero.
+    /// If a header, a cookie file, the user agent, the proxy or a certificate is malformed, or the timeout is zero.
     /// No message quotes a header's value or the proxy.
     pub fn build(self) -> Result<HttpFetcher, Error> {
         if self.timeout.is_zero() {
@@ -131,7 +148,7 @@ impl HttpFetcherBuilder {
         let user_agent = HeaderValue::from_str(&self.user_agent);
         common.insert(
             USER_AGENT,
-            user_agent.map_err(|error| Error::setting("user agent", error))?,
+            user_agent.map_err(|error| Error::setting_from("user agent", error))?,
         );
         common.insert(
             ACCEPT,
@@ -142,7 +159,7 @@ impl HttpFetcherBuilder {
         let mut origins = foldhash::HashMap::<Origin, Credentials>::default();
         for (origin, name, value) in self.headers {
             let name = HeaderName::try_from(name.trim())
-                .map_err(|error| Error::setting("header", error))?;
+                .map_err(|error| Error::setting_from("header", error))?;
             let mut value = HeaderValue::from_str(value.trim()).map_err(|_| {
                 Error::setting(
                     "header",
@@ -150,17 +167,20 @@ impl HttpFetcherBuilder {
                 )
             })?;
             value.set_sensitive(origin.is_some());
-            match origin {
-                Some(origin) => origins
-                    .entry(origin)
-                    .or_default()
-                    .headers
-                    .insert(name, value),
-                None => common.insert(name, value),
+            let headers = match origin {
+                Some(origin) => &mut origins.entry(origin).or_default().headers,
+                None => &mut common,
             };
+            let earlier = headers.remove(&name).filter(|_| name == COOKIE);
+            headers.extend(cookies::merge(earlier, Some(value)).map(|value| (name, value)));
         }
         for (origin, user, password) in self.logins {
             origins.entry(origin).or_default().login = Some((user, password));
+        }
+        let mut cookie_file = None;
+        for (text, sites) in &self.cookie_files {
+            cookies::read_file(text, sites, cookie_file.get_or_insert_with(Jar::default))
+                .map_err(|problem| Error::setting("cookie file", problem))?;
         }
         let proxy = self.proxy.as_deref().map(parse_proxy).transpose()?;
         let trust = self
@@ -172,6 +192,7 @@ impl HttpFetcherBuilder {
             limits: self.limits,
             common,
             origins,
+            cookie_file,
             proxy,
             trust,
             resolver: self.resolver,

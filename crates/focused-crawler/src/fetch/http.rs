@@ -8,12 +8,13 @@ use std::time::Duration;
 use foldhash::{HashMap, HashSet};
 use reqwest::Client;
 use reqwest::cookie::{CookieStore, Jar};
-use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, SET_COOKIE};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, REFRESH, SET_COOKIE};
 use url::{Host, Origin, Url};
 
 use super::body::{self, Limits};
+use super::cookies;
 use super::guard::{Guard, Resolver};
-use super::{FetchError, Fetcher, Headers, HttpFetcherBuilder, Reach, Request, Response};
+use super::{FetchError, Fetcher, Headers, Reach, Request, Response};
 use crate::BoxFuture;
 use crate::normalize::authority;
 use crate::tls::Trust;
@@ -21,11 +22,29 @@ use crate::tls::Trust;
 /// Idle connections are open files, and a wide crawl would run out of those. So all are closed once
 /// this many hosts have been asked.
 const MAX_POOLED_HOSTS: usize = 128;
+/// Chromium takes 256 KiB of headers, however many they are.
+const MAX_HEADER_BYTES: u32 = 256 << 10;
+const MAX_HEADERS: usize = 4096;
+/// A header with one of these in its name signs a request in.
+const SECRET_WORDS: [&str; 5] = ["auth", "cookie", "key", "session", "token"];
 
 /// Fetches over HTTP and HTTPS, with limits on time and size, and with the address guard.
 ///
 /// Cookies that servers set are kept in memory and sent back. Clones share them, and their
 /// connections.
+///
+/// ```
+/// use focused_crawler::{Crawler, Fetcher, HttpFetcher, Url};
+///
+/// let seed: Url = "https://intranet.example.edu/".parse()?;
+/// let http = HttpFetcher::builder()
+///     .timeout(std::time::Duration::from_secs(10))
+///     .header_for(&seed, "Cookie", "session=7f3a")
+///     .build()?;
+/// assert!(http.is_signed_in(&seed) && !http.is_signed_in(&"https://example.org/".parse()?));
+/// let crawler = Crawler::builder().seeds([seed]).fetcher(http).build()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct HttpFetcher(Arc<Shared>);
 
@@ -33,6 +52,8 @@ struct Shared {
     settings: Settings,
     /// By port: unlike a browser, we take another port for another party.
     cookies: Mutex<HashMap<Option<u16>, Jar>>,
+    /// The HTTPS origins that seeds have moved to, each with the origin that it came from.
+    upgrades: Mutex<HashMap<Origin, Origin>>,
     pools: Mutex<Pools>,
 }
 
@@ -51,6 +72,7 @@ pub(super) struct Settings {
     pub limits: Limits,
     pub common: HeaderMap,
     pub origins: HashMap<Origin, Credentials>,
+    pub cookie_file: Option<Jar>,
     pub proxy: Option<Url>,
     pub trust: Trust,
     pub resolver: Arc<dyn Resolver>,
@@ -63,15 +85,11 @@ pub(super) struct Credentials {
 }
 
 impl HttpFetcher {
-    /// Starts from the defaults.
-    pub fn builder() -> HttpFetcherBuilder {
-        HttpFetcherBuilder::new()
-    }
-
     pub(super) fn with(settings: Settings) -> Self {
         Self(Arc::new(Shared {
             settings,
             cookies: Mutex::default(),
+            upgrades: Mutex::default(),
             pools: Mutex::default(),
         }))
     }
@@ -83,6 +101,32 @@ impl Fetcher for HttpFetcher {
             let exchange = tokio::time::timeout(self.0.settings.timeout, self.0.exchange(request));
             exchange.await.unwrap_or(Err(FetchError::Timeout))
         })
+    }
+
+    fn is_signed_in(&self, url: &Url) -> bool {
+        let has_secret = |headers: &HeaderMap| {
+            let is_secret =
+                |name: &HeaderName| SECRET_WORDS.iter().any(|word| name.as_str().contains(word));
+            headers.keys().any(is_secret)
+        };
+        let settings = &self.0.settings;
+        has_secret(&settings.common)
+            || (settings.cookie_file.as_ref()).is_some_and(|jar| jar.cookies(url).is_some())
+            || (self.0.credentials(url))
+                .is_some_and(|given| given.login.is_some() || has_secret(&given.headers))
+    }
+
+    fn seed_moved(&self, seed: &Url, twin: &Url) {
+        if (seed.scheme(), twin.scheme()) == ("http", "https") && seed.host() == twin.host() {
+            lock(&self.0.upgrades).insert(twin.origin(), seed.origin());
+        }
+    }
+
+    fn keep_cookie(&self, url: &Url, cookie: &str) {
+        lock(&self.0.cookies)
+            .entry(url.port())
+            .or_default()
+            .add_cookie_str(cookie, url);
     }
 }
 
@@ -129,9 +173,18 @@ impl Shared {
             wire_bytes: (lines.sum::<usize>() + "HTTP/1.1 200 OK\r\n\r\n".len()) as u64,
             headers,
             body: None,
+            is_cut_off: false,
         };
         body::read(incoming, &mut response, request.purpose(), settings.limits).await?;
         Ok(response)
+    }
+
+    fn credentials(&self, url: &Url) -> Option<&Credentials> {
+        let origins = Some(&self.settings.origins).filter(|origins| !origins.is_empty())?;
+        let origin = url.origin();
+        origins
+            .get(&origin)
+            .or_else(|| origins.get(lock(&self.upgrades).get(&origin)?))
     }
 
     fn prepare(
@@ -150,26 +203,26 @@ impl Shared {
             let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| malformed())?;
             headers.insert(HeaderName::try_from(name).map_err(|_| malformed())?, value);
         }
-        let origins = &self.settings.origins;
-        if let Some(credentials) = (!origins.is_empty())
-            .then(|| origins.get(&url.origin()))
-            .flatten()
-        {
+        let mut given = self.settings.common.get(COOKIE).cloned();
+        given = cookies::merge(
+            given,
+            self.settings
+                .cookie_file
+                .as_ref()
+                .and_then(|jar| jar.cookies(url)),
+        );
+        given = cookies::merge(given, headers.remove(COOKIE));
+        if let Some(credentials) = self.credentials(url) {
             headers.extend(credentials.headers.clone());
+            given = cookies::merge(given, headers.remove(COOKIE));
             if let Some((user, password)) = &credentials.login {
                 outgoing = outgoing.basic_auth(user, Some(password));
             }
         }
-        if let Some(cookies) = lock(&self.cookies)
+        let set = lock(&self.cookies)
             .get(&url.port())
-            .and_then(|jar| jar.cookies(url))
-        {
-            let cookies = headers
-                .get(COOKIE)
-                .and_then(|given| merge_cookies(given, &cookies))
-                .unwrap_or(cookies);
-            headers.insert(COOKIE, cookies);
-        }
+            .and_then(|jar| jar.cookies(url));
+        headers.extend(cookies::merge(given, set).map(|cookies| (COOKIE, cookies)));
         Ok(outgoing.headers(headers))
     }
 
@@ -215,6 +268,8 @@ impl Shared {
             .redirect(reqwest::redirect::Policy::none())
             .default_headers(self.settings.common.clone())
             .http1_title_case_headers()
+            .http1_max_headers(MAX_HEADERS)
+            .http2_max_header_list_size(MAX_HEADER_BYTES)
             .http1_ignore_invalid_headers_in_responses(true)
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             // Another crate may switch these on, and they know no limit on size.
@@ -246,7 +301,7 @@ fn tls_settings(trust: &Trust) -> Result<rustls::ClientConfig, rustls::Error> {
 fn read_headers(map: &HeaderMap) -> Headers {
     let text = |name: &HeaderName, value: &HeaderValue| match name {
         // An address in a legacy charset must be asked for byte for byte.
-        _ if name == LOCATION => {
+        _ if name == LOCATION || name == REFRESH => {
             percent_encoding::percent_encode(value.as_bytes(), percent_encoding::CONTROLS)
                 .to_string()
         }
@@ -255,25 +310,6 @@ fn read_headers(map: &HeaderMap) -> Headers {
     map.iter()
         .map(|(name, value)| (name.as_str(), text(name, value)))
         .collect()
-}
-
-/// The user's cookies, less those that the server has replaced, and then the server's.
-fn merge_cookies(given: &HeaderValue, set: &HeaderValue) -> Option<HeaderValue> {
-    fn name(pair: &str) -> Option<&str> {
-        pair.split('=').next().map(str::trim)
-    }
-    let (given, set) = (given.to_str().ok()?, set.to_str().ok()?);
-    let kept = given
-        .split(';')
-        .filter(|pair| set.split(';').all(|newer| name(newer) != name(pair)));
-    HeaderValue::from_str(
-        &kept
-            .map(str::trim)
-            .chain([set])
-            .collect::<Vec<_>>()
-            .join("; "),
-    )
-    .ok()
 }
 
 impl fmt::Debug for HttpFetcher {

@@ -2,6 +2,8 @@
 
 mod body;
 mod builder;
+mod cookies;
+mod fault;
 mod guard;
 mod http;
 mod request;
@@ -12,6 +14,7 @@ use url::Url;
 
 pub(crate) use body::may_be_page;
 pub use builder::HttpFetcherBuilder;
+pub(crate) use fault::Fault;
 pub use guard::{Network, Reach, Resolver};
 pub use http::HttpFetcher;
 pub(crate) use http::lock;
@@ -37,6 +40,9 @@ pub trait Fetcher: Send + Sync {
         false
     }
 
+    /// Is told that a seed redirects to its `www` or `https` twin, in this run or an earlier one.
+    fn seed_moved(&self, _seed: &Url, _twin: &Url) {}
+
     /// Keeps a cookie that a script of the page at `url` has set, given as a `Set-Cookie` value.
     fn keep_cookie(&self, _url: &Url, _cookie: &str) {}
 }
@@ -51,6 +57,8 @@ pub struct Response {
     pub headers: Headers,
     /// The decompressed body; `None` if it was left unread, as that of an image is.
     pub body: Option<Bytes>,
+    /// Whether the compressed body stopped before its end, so that some of it may be missing.
+    pub is_cut_off: bool,
     /// Where the server is. Its links lead only there and to the public internet.
     pub network: Network,
     /// How many bytes of headers and body crossed the wire.
@@ -66,6 +74,7 @@ impl Response {
             headers,
             wire_bytes: body.len() as u64,
             body: Some(body),
+            is_cut_off: false,
             network: Network::Public,
         }
     }

@@ -1,6 +1,9 @@
 //! The policy that trusts a link as far as the page it stands on.
 
+use std::io;
+
 use super::{Candidate, LinkPolicy, Observation, Rescore};
+use crate::saved;
 
 /// Fetches first the links of the pages with the highest scores.
 ///
@@ -32,5 +35,18 @@ impl LinkPolicy for BestFirst {
 
     fn priority(&self, link: Candidate) -> f32 {
         self.scores.get(link.id.index()).copied().unwrap_or(0.0)
+    }
+
+    fn saved_format(&self) -> Option<String> {
+        Some("best-first 1".to_owned())
+    }
+
+    fn save(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        saved::write_list(out, &self.scores)
+    }
+
+    fn load(&mut self, input: &mut dyn io::Read) -> io::Result<()> {
+        self.scores = saved::read_list(input, |score: f32| score)?;
+        Ok(())
     }
 }

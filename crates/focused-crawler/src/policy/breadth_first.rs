@@ -10,4 +10,8 @@ impl LinkPolicy for BreadthFirst {
     fn priority(&self, link: Candidate) -> f32 {
         -(link.depth as f32)
     }
+
+    fn saved_format(&self) -> Option<String> {
+        Some("breadth-first".to_owned())
+    }
 }

@@ -90,7 +90,7 @@ pub trait LinkPolicy: Send {
     ///
     /// # Errors
     ///
-    /// If reading fails.
+    /// If reading fails. The policy must then be as it was, and is shown every visit instead.
     fn load(&mut self, _saved: &mut dyn io::Read) -> io::Result<()> {
         Ok(())
     }

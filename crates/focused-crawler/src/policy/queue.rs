@@ -56,14 +56,26 @@ struct Place {
 impl LinkQueue {
     /// An empty queue.
     pub fn new(policy: impl LinkPolicy + 'static) -> Self {
+        Self::with_boxed(Box::new(policy))
+    }
+
+    pub(crate) fn with_boxed(policy: Box<dyn LinkPolicy>) -> Self {
         Self {
-            policy: Box::new(policy),
+            policy,
             lanes: Vec::new(),
             places: Vec::new(),
             len: 0,
             rescore: Rescore::default(),
             rescores_left: FIRST_RESCORES,
         }
+    }
+
+    pub(crate) fn policy(&self) -> &dyn LinkPolicy {
+        &*self.policy
+    }
+
+    pub(crate) fn policy_mut(&mut self) -> &mut dyn LinkPolicy {
+        &mut *self.policy
     }
 
     /// Shows a visit to the policy, and scores queued links anew as it asks. Push the visit's new

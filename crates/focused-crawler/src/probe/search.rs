@@ -12,6 +12,7 @@ use super::log::{Asked, FormEnding, Log};
 use super::plan::Plan;
 use super::vocabulary::{Vocabulary, for_each_query_word};
 use super::{Probing, digest, paging};
+use crate::fetch::Request;
 use crate::normalize;
 use crate::store::Provenance;
 
@@ -34,6 +35,29 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    pub fn request(&self) -> Request {
+        let request = match &self.body {
+            Some((content_type, body)) => {
+                Request::post(self.url.clone(), content_type, body.clone())
+            }
+            None => Request::get(self.url.clone()),
+        };
+        // Frameworks check these against forgery. A browser keeps the path from other origins.
+        let Some(referer) = &self.referer else {
+            return request;
+        };
+        let (origin, is_own) = (
+            referer.origin().ascii_serialization(),
+            referer.origin() == self.url.origin(),
+        );
+        let request =
+            request.with_header("referer", if is_own { referer.as_str() } else { &origin });
+        match self.body {
+            Some(_) => request.with_header("origin", &origin),
+            None => request,
+        }
+    }
+
     fn get(url: Url, referer: Option<&Url>) -> Self {
         Self {
             url,

@@ -12,12 +12,12 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use super::lock;
 use super::process::Process;
-use crate::fetch::FetchError;
+use crate::fetch::{FetchError, lock};
 
+pub(super) const MAX_PAGE_CHARS: usize = 16 << 20;
 /// Room for the largest rendered page with every character escaped. A longer message is skipped.
-const MAX_MESSAGE_BYTES: u64 = 6 * super::tab::MAX_PAGE_CHARS as u64 + 1024;
+const MAX_MESSAGE_BYTES: u64 = 6 * MAX_PAGE_CHARS as u64 + 1024;
 
 pub(super) struct Event {
     pub method: String,

@@ -14,6 +14,7 @@
 //! # }
 //! ```
 
+mod cookies;
 mod devtools;
 mod process;
 mod resources;
@@ -27,7 +28,9 @@ use std::time::Duration;
 
 use page_features::Page;
 use tokio::sync::Semaphore;
+use url::Url;
 
+use self::cookies::ScriptCookies;
 use self::devtools::Browser;
 use self::resources::{Loader, ScriptCache};
 use crate::fetch::{FetchError, Purpose, Request, Response, lock};
@@ -74,6 +77,7 @@ struct Shared {
     tabs: Semaphore,
     browser: Mutex<Option<Arc<Browser>>>,
     scripts: ScriptCache,
+    cookies: ScriptCookies,
     rendered: AtomicU64,
 }
 
@@ -141,6 +145,7 @@ impl ChromiumFetcherBuilder {
             tabs: Semaphore::new(self.tabs),
             browser: Mutex::default(),
             scripts: ScriptCache::default(),
+            cookies: ScriptCookies::default(),
             rendered: AtomicU64::default(),
         })))
     }
@@ -177,11 +182,28 @@ impl Fetcher for ChromiumFetcher {
             let loader = Loader {
                 fetcher: &*shared.inner,
                 scripts: &shared.scripts,
+                cookies: &shared.cookies,
                 page: request,
                 reach: response.network.into(),
             };
             tab::render(&*shared.browser()?, loader, response, shared.settle_limit).await
         })
+    }
+
+    fn runs_scripts(&self) -> bool {
+        true
+    }
+
+    fn is_signed_in(&self, url: &Url) -> bool {
+        self.0.inner.is_signed_in(url)
+    }
+
+    fn seed_moved(&self, seed: &Url, twin: &Url) {
+        self.0.inner.seed_moved(seed, twin);
+    }
+
+    fn keep_cookie(&self, url: &Url, cookie: &str) {
+        self.0.inner.keep_cookie(url, cookie);
     }
 }
 
@@ -194,6 +216,7 @@ impl Shared {
             return false;
         };
         self.rendering == Rendering::Always
+            || (has_script(body) && crate::normalize::route(request.url()).is_some())
             || (has_script(body)
                 && Page::parse(request.url().clone(), body, content_type)
                     .is_ok_and(|page| page.needs_rendering()))

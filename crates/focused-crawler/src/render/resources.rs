@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::lock;
+use super::cookies::ScriptCookies;
 use crate::Fetcher;
-use crate::fetch::{Headers, Purpose, Reach, Request, Response};
+use crate::fetch::{Headers, Purpose, Reach, Request, Response, lock};
+use crate::scope::domain_of;
 
 const MAX_CACHED_BYTES: usize = 32 << 20;
 const MAX_CACHED_SCRIPTS: usize = 1024;
@@ -92,6 +93,7 @@ impl ScriptCache {
 pub(super) struct Loader<'a> {
     pub fetcher: &'a dyn Fetcher,
     pub scripts: &'a ScriptCache,
+    pub cookies: &'a ScriptCookies,
     pub page: &'a Request,
     /// That of the page's links.
     pub reach: Reach,
@@ -155,7 +157,7 @@ impl Loader<'_> {
     /// within the page's own domain. The browser still checks who may see the response.
     fn preflight(self, asked: &Asked) -> Option<Response> {
         let method = asked.header("access-control-request-method")?;
-        let is_own = site(&asked.url) == site(self.page.url());
+        let is_own = domain_of(&asked.url) == domain_of(self.page.url());
         let wanted = asked.header("access-control-request-headers");
         let headers = [
             ("access-control-allow-origin", asked.header("origin")?),
@@ -165,10 +167,6 @@ impl Loader<'_> {
         (method == "GET" || (method == "POST" && is_own))
             .then(|| local(204, headers.into_iter().collect()))
     }
-}
-
-fn site(url: &Url) -> Option<&str> {
-    url.domain().and_then(psl::domain_str).or(url.host_str())
 }
 
 fn local(status: u16, headers: Headers) -> Response {

@@ -10,14 +10,15 @@ use page_features::Page;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep, timeout};
-use url::Url;
+use url::{Position, Url};
 
-use super::devtools::{Browser, Event};
+use super::cookies::Cookie;
+use super::devtools::{Browser, Event, MAX_PAGE_CHARS};
 use super::resources::{Loader, Paused, answer};
 use crate::fetch::{FetchError, Response};
 
-pub(super) const MAX_PAGE_CHARS: usize = 16 << 20;
 const MAX_REQUESTS: usize = 200;
+const MAX_RELOADS: usize = 3;
 const REQUESTS_AT_ONCE: usize = 6;
 /// A page has settled once it has neither loaded nor changed for this long.
 const QUIET: Duration = Duration::from_millis(250);
@@ -36,6 +37,8 @@ const STALE_HEADERS: [&str; 4] = ["content-length", "content-type", "etag", "las
 enum Rendered {
     Html(String),
     Navigation(Url),
+    /// What the server answered to a reload, which is no page.
+    Answer(Box<Response>),
 }
 
 /// The events that matter.
@@ -67,6 +70,13 @@ pub(super) async fn render(
         response.headers.remove(name);
     }
     match rendered {
+        Rendered::Answer(answer) => {
+            let wire_bytes = response.wire_bytes;
+            return Ok(Response {
+                wire_bytes,
+                ..*answer
+            });
+        }
         Rendered::Html(html) => {
             (response.headers).push("content-type", "text/html; charset=utf-8");
             response.body = Some(html.into());
@@ -80,7 +90,7 @@ pub(super) async fn render(
     Ok(response)
 }
 
-/// It shares no cookies or storage with any other tab, and ends its process when it is dropped.
+/// It shares no storage with any other tab, and ends its process when it is dropped.
 struct Tab<'a> {
     browser: &'a Browser,
     context: Value,
@@ -168,6 +178,23 @@ impl<'a> Tab<'a> {
         still.await.is_ok_and(|still| still == true)
     }
 
+    /// Tells the fetcher how the tab's cookies have changed since they were `known`.
+    async fn pass_cookies(
+        &self,
+        known: &mut Vec<Cookie>,
+        loader: Loader<'_>,
+    ) -> Result<(), FetchError> {
+        let context = json!({"browserContextId": self.context});
+        let mut found = self
+            .browser
+            .call(None, "Storage.getCookies", context)
+            .await?;
+        if let Ok(current) = serde_json::from_value(found["cookies"].take()) {
+            (loader.cookies).update(known, current, loader.page.url(), loader.fetcher);
+        }
+        Ok(())
+    }
+
     /// Gives the page, and the bytes that its requests took.
     async fn load(
         &self,
@@ -177,7 +204,13 @@ impl<'a> Tab<'a> {
         settle_limit: Duration,
     ) -> Result<(Rendered, u64), FetchError> {
         let url = loader.page.url();
-        let mut document = Some(for_browser(url, source));
+        let (mut document, mut reloads) = (Some(for_browser(url, source)), 0);
+        let mut cookies = loader.cookies.for_page(url);
+        if !cookies.is_empty() {
+            let earlier = json!({"browserContextId": self.context, "cookies": cookies});
+            // The page can do without them.
+            let _ = self.browser.call(None, "Storage.setCookies", earlier).await;
+        }
         (self.browser).tell(Some(&self.session), "Page.navigate", json!({"url": url}));
         let (deadline, mut last_busy) = (Instant::now() + settle_limit, Instant::now());
         let (mut waiting, mut loading) = (VecDeque::<Paused>::new(), FuturesUnordered::new());
@@ -197,7 +230,8 @@ impl<'a> Tab<'a> {
                     let event = event.ok_or_else(|| self.browser.death())?;
                     match self.read(event)? {
                         Some(Happening::Shown) => has_begun = document.is_none(),
-                        Some(Happening::Leaving(target)) if target != *url => {
+                        Some(Happening::Leaving(target)) if !is_same_document(&target, url) => {
+                            self.pass_cookies(&mut cookies, loader).await?;
                             return Ok((Rendered::Navigation(target), wire_bytes));
                         }
                         Some(Happening::Sent(id)) if open.len() < MAX_REQUESTS => {
@@ -208,10 +242,22 @@ impl<'a> Tab<'a> {
                             last_busy = Instant::now();
                         }
                         Some(Happening::Paused(paused)) if paused.resource_type == "Document" => {
+                            // Any other navigation has ended this loop, so this is a reload.
+                            if document.is_none() && reloads < MAX_RELOADS {
+                                self.pass_cookies(&mut cookies, loader).await?;
+                                let again = loader.fetcher.fetch(loader.page).await?;
+                                (reloads, wire_bytes) = (reloads + 1, wire_bytes + again.wire_bytes);
+                                if !matches!(again.status, 200..=203) || again.body.is_none() {
+                                    return Ok((Rendered::Answer(Box::new(again)), wire_bytes));
+                                }
+                                (document, has_begun) = (Some(for_browser(url, &again)), false);
+                                open.clear();
+                            }
                             self.answer(&paused, document.take().as_ref());
                         }
                         Some(Happening::Paused(paused)) if requests < MAX_REQUESTS => {
                             requests += 1;
+                            self.pass_cookies(&mut cookies, loader).await?;
                             waiting.push_back(*paused);
                         }
                         Some(Happening::Paused(paused)) => self.answer(&paused, None),
@@ -231,6 +277,7 @@ impl<'a> Tab<'a> {
                 }
             }
         }
+        self.pass_cookies(&mut cookies, loader).await?;
         match self
             .evaluate(format!("__evoforage.html({MAX_PAGE_CHARS})"))
             .await?
@@ -249,6 +296,11 @@ impl Drop for Tab<'_> {
         let context = json!({"browserContextId": self.context});
         (self.browser).tell(None, "Target.disposeBrowserContext", context);
     }
+}
+
+/// A router that sets the fragment stays on its page.
+fn is_same_document(one: &Url, other: &Url) -> bool {
+    one[..Position::AfterQuery] == other[..Position::AfterQuery]
 }
 
 fn for_browser(url: &Url, source: &Response) -> Response {

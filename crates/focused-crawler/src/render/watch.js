@@ -3,6 +3,8 @@
   // A short timer set up to this long after loading may still bring the content. Later ones are clocks and carousels.
   const EARLY_MS = 1000;
   const LONGEST_TIMER_MS = 2000;
+  // An interval timer that is still running after this long is a clock too.
+  const LONGEST_POLLING_MS = 3000;
 
   const now = performance.now.bind(performance);
   const address = location.href;
@@ -17,7 +19,7 @@
 
   /** @type {Set<number>} the timers that are waited for */
   const timers = new Set();
-  const { setTimeout, clearTimeout } = window;
+  const { setTimeout, setInterval, clearTimeout } = window;
   window.setTimeout = (action, delay, ...rest) => {
     const id = setTimeout(action, delay, ...rest);
     if (now() - loaded < EARLY_MS && !(delay > LONGEST_TIMER_MS)) {
@@ -29,8 +31,17 @@
     }
     return id;
   };
-  window.clearTimeout = (id) => {
-    timers.delete(id);
+  window.setInterval = (action, delay, ...rest) => {
+    const id = setInterval(action, delay, ...rest);
+    if (now() - loaded < EARLY_MS && !(delay > LONGEST_TIMER_MS)) {
+      timers.add(id);
+      setTimeout(() => timers.delete(id), LONGEST_POLLING_MS);
+    }
+    return id;
+  };
+  // Either function ends either kind of timer.
+  window.clearTimeout = window.clearInterval = (id) => {
+    if (timers.delete(id)) changed = now();
     clearTimeout(id);
   };
 

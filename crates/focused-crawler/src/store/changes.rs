@@ -2,35 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use serde::{Deserialize, Serialize};
-
 use super::pages::RECORDS_PER_COMMIT;
-use super::{Batch, Detail, Record, Store, notes};
+use super::{Batch, ChangeKind, Detail, Record, Store, notes};
 use crate::Error;
-
-/// What a refresh did to a page.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ChangeKind {
-    /// The page is new.
-    Added,
-    /// Its bytes differ, though its records may not.
-    Changed,
-    /// It is gone or has moved, or is now a duplicate or marked `noindex`.
-    Removed,
-}
-
-/// The mark that a refresh leaves on a record that it added, changed or removed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Revision {
-    /// The refresh's number, counted from 1.
-    pub refresh: u32,
-    pub kind: ChangeKind,
-    /// Equal for URLs that got one and the same answer, such as a maintenance page.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub answer: Option<u64>,
-}
 
 /// A page that the last refresh added, changed or removed. See [`changes`].
 #[derive(Debug, Clone, PartialEq, Eq)]

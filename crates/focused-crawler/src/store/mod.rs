@@ -13,6 +13,7 @@
 //! | `PostgresStore` | `postgres` | several workers on one crawl |
 
 mod changes;
+mod discovery;
 mod leases;
 mod memory;
 pub(crate) mod notes;
@@ -21,7 +22,7 @@ mod packed;
 mod pages;
 #[cfg(feature = "postgres")]
 mod postgres;
-mod rows;
+mod record;
 mod snapshots;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -30,16 +31,17 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub(crate) use changes::Revision;
-pub use changes::{Change, ChangeKind, changes, refresh_count, revert};
+pub use changes::{Change, changes, refresh_count, revert};
+pub(crate) use discovery::Trail;
+pub use discovery::{Discovery, Provenance, Skip, Source};
 pub use leases::{Handover, Leases, Report};
 pub use memory::MemoryStore;
-pub(crate) use pages::extract_until;
+pub(crate) use pages::update_extractions;
 pub use pages::{extract_anew, judge_anew, sorted_urls};
 #[cfg(feature = "postgres")]
 pub use postgres::PostgresStore;
-pub use rows::{Discovery, Outcome, Provenance, Record, Skip, Source};
-pub(crate) use rows::{Trail, now_millis};
+pub(crate) use record::{AnswerDigests, Revision, millis_of, time_of};
+pub use record::{ChangeKind, Outcome, Record};
 pub use snapshots::Snapshots;
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;

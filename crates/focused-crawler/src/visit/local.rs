@@ -9,7 +9,7 @@ use url::Url;
 use super::{Digests, Extractor, Link, Relevance, Verdict, Visit, Visitor};
 use crate::BoxFuture;
 use crate::fetch::{FetchError, Fetcher, Purpose, Request, Response, may_be_page};
-use crate::normalize::is_web;
+use crate::normalize::{is_web, normalize_keeping_sessions, sessions};
 
 const MAX_LINK_TEXT_BYTES: usize = 120;
 const MAX_TITLE_BYTES: usize = 1024;
@@ -74,6 +74,7 @@ impl LocalVisitor {
             network: response.network,
             wire_bytes: response.wire_bytes,
             body: response.body,
+            is_cut_off: response.is_cut_off,
             ..Visit::default()
         };
         if request.purpose() == Purpose::Page && self.read_page(request, &mut visit).is_none() {
@@ -87,13 +88,18 @@ impl LocalVisitor {
         let has_page =
             matches!(visit.status, 200..=203) && may_be_page(content_type.unwrap_or_default());
         let body = visit.body.as_ref().filter(|_| has_page)?;
-        visit.digests = Some(Digests::of(url, body));
+        let keeps_routes = self.fetcher.runs_scripts();
+        let own = Link::with_route_if(url.clone(), keeps_routes).url;
+        visit.digests = Some(Digests::of(&own, body));
         let asked = header_directives(request, visit);
 
-        let (robots, links): (Directives, Vec<(Link, bool)>);
-        if self.always_parses || self.relevance.is_some() || self.extractor.is_some() {
+        let (robots, mut links): (Directives, Vec<(Link, bool)>);
+        // A sign-out link may be known only by its text.
+        let needs_texts = self.always_parses || self.fetcher.is_signed_in(url);
+        if needs_texts || self.relevance.is_some() || self.extractor.is_some() {
             let page = Page::parse(url.clone(), body, content_type).ok()?;
-            (robots, links) = (page.directives(), self.weighed_links(&page));
+            (robots, links) = (page.directives(), self.weighed_links(&page, keeps_routes));
+            visit.has_undecodable_bytes = page.has_undecodable_bytes();
             visit.title = start_of(page.title(), MAX_TITLE_BYTES);
             visit.canonical = page.canonical().cloned();
             visit.verdict = self
@@ -111,27 +117,37 @@ impl LocalVisitor {
             visit.title = start_of(outline.title(), MAX_TITLE_BYTES);
             visit.canonical = outline.canonical().cloned();
             robots = outline.directives();
+            visit.has_undecodable_bytes = outline.has_undecodable_bytes();
             let targets = outline
                 .into_targets()
                 .into_iter()
                 .map(|target| (target.nofollow(), target.into_url()));
             links = targets
-                .map(|(nofollow, url)| (Link::new(url), nofollow))
+                .map(|(nofollow, url)| (Link::with_route_if(url, keeps_routes), nofollow))
                 .collect();
         }
         visit.is_page = true;
         visit.verdict.get_or_insert(Verdict::new(true, 1.0));
-        visit.canonical = visit.canonical.take().map(crate::normalize);
+        if let Some(canonical) = visit.canonical.take().map(Link::new) {
+            (visit.canonical, visit.written_canonical) = (Some(canonical.url), canonical.written);
+        }
+        links.extend(
+            visit
+                .refresh(url)
+                .map(|url| (Link::with_route_if(url, keeps_routes), false)),
+        );
+        keep_naming_sessions(&mut links);
         visit.noindex = robots.noindex() || asked.noindex();
-        (visit.links, visit.nofollow) = distinct(url, links, robots.nofollow() || asked.nofollow());
+        (visit.links, visit.nofollow) =
+            distinct(&own, links, robots.nofollow() || asked.nofollow());
         Some(())
     }
 
-    fn weighed_links(&self, page: &Page) -> Vec<(Link, bool)> {
+    fn weighed_links(&self, page: &Page, keeps_routes: bool) -> Vec<(Link, bool)> {
         let describe = |link: page_features::Link<'_>| Link {
             text: start_of(link.anchor(), MAX_LINK_TEXT_BYTES),
             group: u32::try_from(link.group()).unwrap_or(u32::MAX),
-            ..Link::new(link.url().clone())
+            ..Link::with_route_if(link.url().clone(), keeps_routes)
         };
         let mut links: Vec<Link> = page.links().map(describe).collect();
         if let Some(relevance) = &self.relevance {
@@ -159,6 +175,10 @@ impl Visitor for LocalVisitor {
 
     fn is_signed_in(&self, url: &Url) -> bool {
         self.fetcher.is_signed_in(url)
+    }
+
+    fn seed_moved(&self, seed: &Url, twin: &Url) {
+        self.fetcher.seed_moved(seed, twin);
     }
 
     fn search_terms(&self) -> Vec<String> {
@@ -199,11 +219,41 @@ fn header_directives(request: &Request, visit: &Visit) -> Directives {
     Directives::parse(&ours.collect::<Vec<_>>().join(","))
 }
 
+/// A page has one session. So if its links to one key differ in a seeming session id, that names
+/// their pages, and goes back into their keys.
+fn keep_naming_sessions(links: &mut [(Link, bool)]) {
+    let (mut first, mut named) = (foldhash::HashMap::default(), foldhash::HashSet::default());
+    for (link, _) in &*links {
+        for pair in link.written.iter().flat_map(|written| sessions(written)) {
+            if *first
+                .entry((&link.url, pair.split('=').next()))
+                .or_insert(pair)
+                != pair
+            {
+                named.insert(link.url.clone());
+            }
+        }
+    }
+    for (link, _) in links
+        .iter_mut()
+        .filter(|(link, _)| named.contains(&link.url))
+    {
+        if let Some(written) = link
+            .written
+            .as_ref()
+            .and_then(|written| written.parse().ok())
+        {
+            link.url = normalize_keeping_sessions(written);
+        }
+    }
+}
+
 /// The links to follow and those not to, each once. Of several links to one URL the heaviest stays,
-/// in the place of the first.
-fn distinct(own: &Url, links: Vec<(Link, bool)>, follows_none: bool) -> (Vec<Link>, Vec<Url>) {
+/// in the place of the first. It is spelled as its key if any of them is, which robots.txt forbids least often.
+fn distinct(own: &Url, mut links: Vec<(Link, bool)>, follows_none: bool) -> (Vec<Link>, Vec<Url>) {
     let mut places = foldhash::HashMap::<&str, usize>::default();
     places.reserve(links.len());
+    let mut plain = Vec::with_capacity(links.len());
     let mut chosen: Vec<usize> = Vec::with_capacity(links.len());
     let merit = |index: usize| {
         (
@@ -215,6 +265,7 @@ fn distinct(own: &Url, links: Vec<(Link, bool)>, follows_none: bool) -> (Vec<Lin
     for (index, (link, _)) in links.iter().enumerate() {
         if is_web(&link.url) && link.url != *own {
             let place = *places.entry(link.url.as_str()).or_insert(chosen.len());
+            plain.extend(link.written.is_none().then_some(place));
             match chosen.get_mut(place) {
                 Some(best) if merit(index) > merit(*best) => *best = index,
                 Some(_) => {}
@@ -222,6 +273,9 @@ fn distinct(own: &Url, links: Vec<(Link, bool)>, follows_none: bool) -> (Vec<Lin
             }
         }
     }
+    plain
+        .into_iter()
+        .for_each(|place| links[chosen[place]].0.written = None);
     let mut links: Vec<_> = links.into_iter().map(Some).collect();
     let (mut follow, mut nofollow) = (Vec::with_capacity(chosen.len()), Vec::new());
     for (link, is_marked) in chosen.into_iter().filter_map(|index| links[index].take()) {

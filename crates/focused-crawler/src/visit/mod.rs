@@ -16,8 +16,10 @@ use url::Url;
 pub use digest::Digests;
 pub use local::LocalVisitor;
 
-use crate::BoxFuture;
 use crate::fetch::{FetchError, Headers, Network, Request};
+use crate::{BoxFuture, normalize};
+
+pub(crate) const UNNAMED_EXTRACTOR: &str = "a custom extractor";
 
 /// Fetches and judges pages, here or somewhere else.
 pub trait Visitor: Send + Sync {
@@ -43,6 +45,9 @@ pub trait Visitor: Send + Sync {
     fn is_signed_in(&self, _url: &Url) -> bool {
         false
     }
+
+    /// As [`Fetcher::seed_moved`](crate::Fetcher::seed_moved).
+    fn seed_moved(&self, _seed: &Url, _twin: &Url) {}
 
     /// What to ask search forms first, as [`Relevance::search_terms`] says.
     fn search_terms(&self) -> Vec<String> {
@@ -104,10 +109,10 @@ pub trait Extractor: Send + Sync {
     fn extract(&self, page: &Page) -> Extraction;
 
     /// A short text that differs whenever the extractions would. A crawl that resumes under another
-    /// one first [extracts anew](crate::store::extract_anew) from its stored pages. All closures
-    /// have the same.
+    /// one first [extracts anew](crate::store::extract_anew) from its stored pages. Under this
+    /// default, as for closures, it does so if it now reads one of its first 20 pages otherwise.
     fn fingerprint(&self) -> String {
-        "a custom extractor".to_owned()
+        UNNAMED_EXTRACTOR.to_owned()
     }
 }
 
@@ -161,6 +166,9 @@ pub struct Extraction {
 pub struct Link {
     /// Where it leads, [normalised](crate::normalize).
     pub url: Url,
+    /// The URL as the page wrote it, if that differs. This is what the crawl requests.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub written: Option<String>,
     /// The start of its text. A crawl with no [`Relevance`] does not read it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: String,
@@ -178,8 +186,26 @@ pub struct Link {
 impl Link {
     /// A link of which nothing else is known.
     pub fn new(url: Url) -> Self {
+        Self::with_route_if(url, false)
+    }
+
+    /// Where scripts run, a `#/route` is part of the address.
+    pub(crate) fn with_route_if(url: Url, keeps_route: bool) -> Self {
+        let route = normalize::route(&url)
+            .filter(|_| keeps_route)
+            .map(str::to_owned);
+        let (mut url, mut written) = (normalize::for_request(url), None);
+        if normalize::may_differ_from_key(&url) {
+            let key = normalize::normalize(url.clone());
+            written = Some(std::mem::replace(&mut url, key)).filter(|written| *written != url);
+        }
+        if route.is_some() {
+            (written.iter_mut().chain([&mut url]))
+                .for_each(|url| url.set_fragment(route.as_deref()));
+        }
         Self {
-            url: crate::normalize(url),
+            url,
+            written: written.map(String::from),
             text: String::new(),
             group: 0,
             weight: 0.0,
@@ -225,6 +251,14 @@ pub struct Visit {
     /// The address that the page calls its own.
     #[serde(skip_serializing_if = "is_default")]
     pub canonical: Option<Url>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) written_canonical: Option<String>,
+    /// Whether the page holds bytes that its charset lacks.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_undecodable_bytes: bool,
+    /// Whether its compressed body stopped before its end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_cut_off: bool,
     /// Whether the page asks not to be kept.
     #[serde(skip_serializing_if = "is_default")]
     pub noindex: bool,
@@ -248,6 +282,20 @@ impl Visit {
         let is_redirect = matches!(self.status, 300..=303 | 307 | 308);
         url.join(self.headers.get("location").filter(|_| is_redirect)?)
             .ok()
+    }
+
+    /// Where the `Refresh` header leads.
+    pub(crate) fn refresh(&self, url: &Url) -> Option<Url> {
+        url.join(page_features::refresh_target(self.headers.get("refresh")?)?)
+            .ok()
+    }
+
+    pub(crate) fn canonical_link(&self) -> Option<Link> {
+        let written = self.written_canonical.clone();
+        Some(Link {
+            written,
+            ..Link::new(self.canonical.clone()?)
+        })
     }
 }
 

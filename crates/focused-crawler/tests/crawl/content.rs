@@ -1,16 +1,15 @@
-use focused_crawler::Scope;
 use focused_crawler::store::Outcome;
 
 use crate::server::{Reply, Server};
-use crate::support::{crawl, gzip, mock, quick, url};
+use crate::support::{crawl, mock, quick, url};
 
 #[test]
 fn spellings_of_one_url_are_fetched_once() {
     let links = [
         "/~a?x=1&y=2",
         "/%7Ea?y=2&x=1#top",
-        "/b/../~a;jsessionid=F00?x=1&y=2",
-        "/~a?x=1&PHPSESSID=9&y=2&utm_source=z",
+        "/b/../~a;jsessionid=F00BA4?x=1&y=2",
+        "/~a?x=1&PHPSESSID=9c1d7e&y=2&utm_source=z",
     ];
     let server = Server::start(move |asked| Reply::page(&asked.path, links));
     crawl(quick([server.url("/")]));
@@ -41,7 +40,11 @@ fn a_page_is_kept_under_its_canonical_url_whichever_comes_first() {
     for same_bytes in [false, true] {
         let site = move |path: &str| match path {
             "/" => Reply::page(path, ["/a?ref=1", "/b", "/b?ref=1"]),
-            _ => naming(&path[..2], if same_bytes { "" } else { path }),
+            _ if same_bytes => naming(&path[..2], ""),
+            _ => naming(
+                &path[..2],
+                &format!("<p data-from='{path}'>All about {}", &path[..2]),
+            ),
         };
         let crawled = crawl(mock(site).connections(1));
         assert_eq!(crawled.pages(), ["/", "/a", "/b"]);
@@ -62,43 +65,44 @@ fn a_wrong_canonical_link_loses_no_page() {
     };
     assert_eq!(
         crawl(mock(site).connections(1)).pages(),
-        ["/", "/to-home", "/to-missing", "/to-outside", "/y"]
+        ["/", "/to-home", "/to-missing", "/to-outside", "/x", "/y"]
     );
 }
 
 #[test]
-fn sitemaps_are_read_through_indexes_and_gzip_within_scope_and_robots_txt() {
-    let server = Server::start(|asked| {
-        let origin = format!("http://{}", asked.header("host").unwrap());
-        let list = |tag: &str, paths: &[&str]| -> String {
-            paths
-                .iter()
-                .map(|path| format!("<{tag}><loc>{origin}{path}</loc></{tag}>"))
-                .collect()
-        };
-        match asked.path.as_str() {
-            "/robots.txt" => Reply::text(format!(
-                "Sitemap: {origin}/index.xml\nUser-agent: *\nDisallow: /docs/private"
-            )),
-            "/index.xml" => Reply::of(
-                "text/xml",
-                format!(
-                    "<sitemapindex>{}</sitemapindex>",
-                    list("sitemap", &["/index.xml", "/old"])
-                ),
+fn a_paged_list_whose_canonical_is_its_first_page_keeps_every_page() {
+    for first in ["/staff", "/staff?page=3"] {
+        let site = move |path: &str| match path {
+            "/" => Reply::page(
+                path,
+                [
+                    first,
+                    "/staff?page=2",
+                    "/staff",
+                    "/staff?page=3",
+                    "/staff?print=1",
+                ],
             ),
-            "/old" => Reply::redirect("/map.xml.gz"),
-            "/map.xml.gz" => {
-                let map = format!(
-                    "<urlset>{}</urlset>",
-                    list("url", &["/docs/orphan", "/docs/private", "/shop"])
-                );
-                Reply::of("application/gzip", gzip(map.as_bytes()))
-            }
-            path => Reply::leaf(path),
-        }
-    });
-    let builder = || quick([server.url("/docs/")]).scope(Scope::prefix());
-    assert_eq!(crawl(builder()).pages(), ["/docs/", "/docs/orphan"]);
-    assert_eq!(crawl(builder().sitemaps(false)).pages(), ["/docs/"]);
+            "/staff?print=1" => naming("/staff", "<p>Room 1"),
+            "/staff" => naming("/staff", "<p>Menu<p>Room 1"),
+            _ => naming("/staff", &format!("<p>Menu<p>Room {}", &path[12..])),
+        };
+        let crawled = crawl(mock(site).connections(1));
+        assert_eq!(
+            crawled.pages(),
+            ["/", "/staff", "/staff?page=2", "/staff?page=3"]
+        );
+    }
+}
+
+#[test]
+fn one_page_for_most_urls_gets_a_warning() {
+    let site = |path: &str| match path {
+        "/" => Reply::page(path, (0..30).map(|number| format!("/{number}"))),
+        _ => Reply::html("Back soon"),
+    };
+    assert_eq!(
+        crawl(mock(site)).warnings(),
+        [(focused_crawler::WarningKind::ManyCopies, 29, false)]
+    );
 }

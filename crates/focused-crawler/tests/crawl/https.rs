@@ -11,7 +11,8 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::TlsAcceptor;
 
-use crate::support::{Crawled, Names, crawl, quick, url};
+use crate::server::{Reply, Server};
+use crate::support::{Crawled, Names, crawl, quick, resume, url};
 
 /// An authority's certificate as PEM, and a server's side of TLS with one that it signed for `name`.
 pub fn certify(name: &str, protocol: Option<&str>) -> (String, TlsAcceptor) {
@@ -147,5 +148,56 @@ fn roots_that_are_no_certificates_are_refused() {
     ] {
         let built = HttpFetcher::builder().root_certificates(pem).build();
         assert!(matches!(built, Err(Error::Setting { .. })));
+    }
+}
+
+#[test]
+fn a_cookie_follows_its_seed_to_https_on_the_same_name_only_and_after_a_resume_too() {
+    let (authority, acceptor) = certify("secure.test", Some("http/1.1"));
+    let secure = listen(move |stream| {
+        let handshake = acceptor.accept(stream);
+        async move {
+            let service = hyper::service::service_fn(|request: hyper::Request<_>| async move {
+                let (cookie, path) = (
+                    request.headers().contains_key("cookie"),
+                    request.uri().path(),
+                );
+                hyper::Response::builder().body(format!(
+                    "<html><title>{cookie}</title>{path} <a href=/a>a</a>"
+                ))
+            });
+            http1::Builder::new()
+                .serve_connection(TokioIo::new(handshake.await.ok()?), service)
+                .await
+                .ok()
+        }
+    });
+    let home = url(&format!("https://secure.test:{}/", secure.port()));
+    let target = home.clone();
+    let plain = Server::start(move |asked| match asked.path.as_str() {
+        "/" => Reply::redirect(&target),
+        _ => Reply::status(404),
+    });
+    for (name, is_sent) in [("secure.test", true), ("www.secure.test", false)] {
+        let seed = url(&format!("http://{name}:{}/", plain.address.port()));
+        let builder = || {
+            let addresses = [("secure.test", secure), ("www.secure.test", secure)].into();
+            let http = HttpFetcher::builder().resolver(Names {
+                addresses,
+                public: None,
+            });
+            let http = http
+                .root_certificates(&*authority)
+                .header_for(&seed, "Cookie", "s=1");
+            quick([seed.clone()]).fetcher(http.build().unwrap())
+        };
+        let crawled = resume(builder(), &crawl(builder().max_pages(1)).store);
+        for path in ["/", "/a"] {
+            assert_eq!(
+                crawled.record(&home.join(path).unwrap()).visit.title,
+                is_sent.to_string()
+            );
+        }
+        assert_eq!(crawled.warnings().is_empty(), is_sent);
     }
 }

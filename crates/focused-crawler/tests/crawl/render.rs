@@ -186,3 +186,68 @@ fn a_missing_browser_is_an_error_that_says_how_to_get_one() {
         "{message}"
     );
 }
+
+#[test]
+fn scripts_cookies_reach_the_server_and_later_pages_and_a_reload_is_followed() {
+    let Some(fetcher) = found(builder().rendering(Rendering::Always).tabs(1)) else {
+        return;
+    };
+    let server = Server::start(|asked| {
+        match (
+            asked.path.as_str(),
+            asked.header("cookie").unwrap_or_default(),
+        ) {
+            ("/", cookies) if cookies.contains("pass=1") => {
+                Reply::page("In", ["/fetches", "/leaves", "/loops"])
+            }
+            ("/", _) => scripted("document.cookie = 'pass=1'; location.reload()"),
+            ("/fetches", _) => scripted(
+                "document.cookie = 'campus=north'; fetch('/data').then(r => r.text()).then(t => list.innerText = t)",
+            ),
+            ("/data", cookies) => Reply::text(cookies.contains("campus=north").to_string()),
+            ("/leaves", _) => scripted("document.cookie = 'seen=1'; location = '/next'"),
+            ("/next", cookies) => scripted(&format!(
+                "list.innerText = [{}, document.cookie.includes('seen=1')]",
+                cookies.contains("seen=1")
+            )),
+            ("/loops", _) => {
+                scripted("list.innerText = 'Again'; setTimeout(() => location.reload(), 50)")
+            }
+            _ => Reply::status(404),
+        }
+    });
+    let crawled = crawl(quick([server.url("/")]).fetcher(fetcher));
+    assert_eq!(crawled.record(&server.url("/")).visit.title, "In");
+    let texts = ["/fetches", "/next", "/loops"].map(|path| text(&crawled, &server, path));
+    assert_eq!(texts, ["true", "true,true", "Again"]);
+    assert_eq!(
+        server
+            .paths()
+            .iter()
+            .filter(|path| *path == "/loops")
+            .count(),
+        4
+    );
+}
+
+#[test]
+fn interval_timers_are_awaited_and_routes_are_pages() {
+    let Some(fetcher) = found(builder()) else {
+        return;
+    };
+    let server = Server::start(|_| {
+        Reply::html(
+            "<a href=#/room/1></a><a href=#!room/2></a><a href=#top></a><a href=#/></a><div id=app></div><script>
+             if (!location.hash) location.hash = '#/start';
+             let ticks = 0;
+             const timer = setInterval(() => {
+               if (++ticks == 3) { clearInterval(timer); app.innerText = location.hash }
+             }, 400)</script>",
+        )
+    });
+    let crawled = crawl(quick([server.url("/")]).fetcher(fetcher));
+    assert_eq!(crawled.pages(), ["/", "/#!room/2", "/#/room/1"]);
+    let texts = ["/", "/#!room/2", "/#/room/1"].map(|path| text(&crawled, &server, path));
+    assert_eq!(texts, ["#/start", "#!room/2", "#/room/1"]);
+    assert_eq!(crawl(quick([server.url("/")])).pages(), ["/"]);
+}

@@ -16,13 +16,14 @@ type Case = fn(&dyn Fn() -> Box<dyn Store>);
 
 /// `open` gives one and the same crawl each time; every case starts from a new `place`.
 fn suite<P, S: Store + 'static>(place: impl Fn() -> P, open: impl Fn(&P) -> S) {
-    let cases: [Case; 6] = [
+    let cases: [Case; 7] = [
         nul_bytes_and_very_long_urls_are_kept,
         long_scans_keep_the_order_of_arrival,
         rows_come_back_as_they_went_in,
         later_commits_replace_earlier_ones,
         scans_stop_when_told,
         a_crawl_resumes,
+        crate::refresh::changes_are_listed_with_the_previous_versions,
     ];
     for case in cases {
         let place = place();

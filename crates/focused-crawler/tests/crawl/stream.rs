@@ -2,10 +2,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use focused_crawler::fetch::{FetchError, Request};
+use focused_crawler::fetch::{FetchError, Request, Response};
 use focused_crawler::store::{MemoryStore, Outcome};
 use focused_crawler::visit::Visit;
-use focused_crawler::{BoxFuture, Ending, LocalVisitor, Visitor};
+use focused_crawler::{BoxFuture, Ending, Fetcher, LocalVisitor, Visitor};
 use futures_util::StreamExt;
 
 use crate::server::Reply;
@@ -63,10 +63,9 @@ fn a_relevance_that_panics_costs_one_page() {
     };
     let crawled = crawl(mock(wide).relevance(judge));
     assert_eq!(crawled.pages().len(), 500);
-    assert!(matches!(
-        crawled.record(&url("http://mock.test/7")).outcome,
-        Outcome::Failed(_)
-    ));
+    let record = crawled.record(&url("http://mock.test/7"));
+    assert!(matches!(record.outcome, Outcome::Failed(_)));
+    assert!(record.describe().contains("left != right"), "{record:?}");
 }
 
 /// Takes three batches, drops half of the last, and then leaves the crawl to fetch one by one.
@@ -106,4 +105,48 @@ fn a_visitor_may_take_batches_and_hand_them_back() {
         501
     );
     assert_eq!(in_batches.load(Ordering::SeqCst), 31);
+}
+
+/// Answers the first page, and says when it is asked for another, which it answers a moment after `cancelled`.
+struct Stalling(
+    std::sync::mpsc::Sender<()>,
+    Arc<std::sync::atomic::AtomicBool>,
+);
+
+impl Fetcher for Stalling {
+    fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
+        Box::pin(async move {
+            if request.url().path() == "/0" {
+                self.0.send(()).unwrap();
+                while !self.1.load(Ordering::SeqCst) {
+                    tokio::time::sleep(Duration::from_millis(5)).await;
+                }
+                tokio::time::sleep(Duration::from_millis(400)).await;
+            }
+            Mock(wide).fetch(request).await
+        })
+    }
+}
+
+#[test]
+fn dropping_a_crawl_commits_and_waits_for_no_request() {
+    let ((sender, asked), flag, store) = (
+        std::sync::mpsc::channel(),
+        Arc::default(),
+        MemoryStore::new(),
+    );
+    let fetcher: Arc<dyn Fetcher> = Arc::new(Stalling(sender, Arc::clone(&flag)));
+    let builder = quick([url("http://mock.test/")])
+        .fetcher(fetcher)
+        .cancel_flag(flag);
+    let running = builder
+        .connections(1)
+        .store(store.clone())
+        .build()
+        .unwrap()
+        .start()
+        .unwrap();
+    asked.recv().unwrap();
+    drop(running);
+    assert_eq!(crate::support::records(&mut store.clone()).len(), 1);
 }

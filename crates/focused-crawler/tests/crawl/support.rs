@@ -9,6 +9,7 @@ use focused_crawler::status::Explanation;
 use focused_crawler::store::{Detail, MemoryStore, Skip};
 use focused_crawler::{
     BoxFuture, Crawler, CrawlerBuilder, Fetcher, HttpFetcher, Record, Store, Summary, Url,
+    WarningKind,
 };
 
 use crate::server::Reply;
@@ -50,6 +51,14 @@ impl Crawled {
             .collect();
         paths.sort();
         paths
+    }
+
+    /// The kinds of its warnings, each with its count and whether it fails the run.
+    pub fn warnings(&self) -> Vec<(WarningKind, u64, bool)> {
+        let warnings = self.summary.warnings().iter();
+        warnings
+            .map(|warning| (warning.kind, warning.count, warning.is_failure))
+            .collect()
     }
 
     pub fn record(&self, url: &Url) -> Record {

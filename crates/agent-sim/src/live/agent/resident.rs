@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use focused_crawler::fetch::{FetchError, Purpose, Request, Response};
-use focused_crawler::visit::Visit;
-use focused_crawler::{LocalVisitor, Relevance, Url, normalize};
+use focused_crawler::visit::{Link, Visit};
+use focused_crawler::{LocalVisitor, Relevance, Url};
 use tokio::time::Instant;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -136,7 +136,11 @@ impl Resident {
         pace: Pace,
         tally: &mut Reply,
     ) -> Result<Visit, FetchError> {
-        let url = normalize(wanted.url.clone());
+        let link = Link::new(wanted.url.clone());
+        let url = link
+            .written
+            .and_then(|url| url.parse().ok())
+            .unwrap_or(link.url);
         if let Some(file) = wanted.file {
             let request = Request::get(url).with_purpose(Purpose::Sitemap);
             let response = match file {

@@ -119,6 +119,10 @@ impl Visitor for RemoteVisitor {
         self.0.local.is_signed_in(url)
     }
 
+    fn seed_moved(&self, seed: &focused_crawler::Url, twin: &focused_crawler::Url) {
+        self.0.local.seed_moved(seed, twin);
+    }
+
     fn batch_size(&self, host: &str) -> Option<usize> {
         self.0.working(host).map(|_| BATCH)
     }

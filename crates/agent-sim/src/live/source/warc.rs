@@ -92,7 +92,7 @@ impl Archive {
 impl Fetcher for Archive {
     fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
         Box::pin(async move {
-            let Some(capture) = self.captures.get(key(request.url())) else {
+            let Some(capture) = self.captures.get(key(&normalize(request.url().clone()))) else {
                 // The archive's own redirects are not read, but this one is nearly universal.
                 let folder = format!("{}/", request.url().path());
                 let is_folder = self.captures.contains_key(&folder);

@@ -6,32 +6,41 @@
 
 use std::f32::consts::FRAC_PI_8;
 
+use serde::{Deserialize, Serialize};
+
 /// Clues are hashed into this many slots, so memory does not grow with the crawl.
 const SLOTS: usize = 1 << 18;
 /// Certainty stops growing here, so that a long crawl still notices when a site changes.
 const MAX_PRECISION: f32 = 20.0;
 
 /// Something known of a link, such as the list that it stands in.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Clue(u32);
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Clue([u8; 3]);
 
 impl Clue {
-    pub const NONE: Self = Self(0);
-    pub const EVERY_LINK: Self = Self(1);
+    pub const NONE: Self = Self::at(0);
+    pub const EVERY_LINK: Self = Self::at(1);
     /// The slots below this one are not hashed.
     const FIRST_HASHED: u32 = 18;
 
+    /// In three bytes, since each URL has twelve.
+    const fn at(slot: u32) -> Self {
+        let [low, middle, high, _] = slot.to_le_bytes();
+        Self([low, middle, high])
+    }
+
     /// Shared by the links whose log-odds have the same whole part.
     pub fn of_odds(odds: f32) -> Self {
-        Self((odds.clamp(-8.0, 7.0) + 10.0) as u32)
+        Self::at((odds.clamp(-8.0, 7.0) + 10.0) as u32)
     }
 
     pub fn slot(self) -> usize {
-        self.0 as usize
+        let [low, middle, high] = self.0;
+        u32::from_le_bytes([low, middle, high, 0]) as usize
     }
 
     pub fn from_hash(hash: u64) -> Self {
-        Self(((hash % SLOTS as u64) as u32).max(Self::FIRST_HASHED))
+        Self::at(((hash % SLOTS as u64) as u32).max(Self::FIRST_HASHED))
     }
 }
 
@@ -57,7 +66,7 @@ impl Estimate {
 /// What the crawl has shown of each clue's effect on one kind of event.
 pub(super) struct Beliefs {
     /// A mean, and the precision gained since the start. Zeroed memory costs nothing until used.
-    slots: Vec<[f32; 2]>,
+    pub slots: Vec<[f32; 2]>,
 }
 
 impl Beliefs {
@@ -68,7 +77,7 @@ impl Beliefs {
     }
 
     pub fn effect(&self, clue: Clue) -> f32 {
-        self.slots[clue.0 as usize][0]
+        self.slots[clue.slot()][0]
     }
 
     /// Each clue comes with the variance of its effect before any evidence.
@@ -77,10 +86,10 @@ impl Beliefs {
             mean: prior,
             variance: 0.0,
         };
-        for &(clue, spread) in clues.iter().filter(|(clue, _)| *clue != Clue::NONE) {
-            let [mean, precision] = self.slots[clue.0 as usize];
+        for &(clue, prior_variance) in clues.iter().filter(|(clue, _)| *clue != Clue::NONE) {
+            let [mean, precision] = self.slots[clue.slot()];
             estimate.mean += mean;
-            estimate.variance += spread / (1.0 + spread * precision);
+            estimate.variance += prior_variance / (1.0 + prior_variance * precision);
         }
         estimate
     }
@@ -90,9 +99,9 @@ impl Beliefs {
         let probability = expected.probability();
         let curvature = probability * (1.0 - probability);
         let damping = 1.0 + curvature * expected.variance;
-        for &(clue, spread) in clues.iter().filter(|(clue, _)| *clue != Clue::NONE) {
-            let [mean, precision] = &mut self.slots[clue.0 as usize];
-            let variance = spread / (1.0 + spread * *precision);
+        for &(clue, prior_variance) in clues.iter().filter(|(clue, _)| *clue != Clue::NONE) {
+            let [mean, precision] = &mut self.slots[clue.slot()];
+            let variance = prior_variance / (1.0 + prior_variance * *precision);
             *mean += variance * (outcome - probability) / damping;
             *precision =
                 (*precision + curvature / (damping - curvature * variance)).min(MAX_PRECISION);

@@ -1,5 +1,6 @@
 //! What a link's address and text have in common with other links'.
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -59,7 +60,7 @@ impl Key {
 }
 
 /// The clues that a URL gives by itself.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct AddressClues {
     /// The path with its last one, two and three segments left open: `/a/b/*`, `/a/*/*`, `/*/*/*`.
     pub patterns: [Clue; 3],
@@ -118,7 +119,7 @@ impl AddressClues {
 }
 
 /// The clues in a link's text.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct TextClues {
     pub shape: Clue,
     pub words: [Clue; 2],

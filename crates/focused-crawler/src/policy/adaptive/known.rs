@@ -1,5 +1,6 @@
-//! What the policy keeps of each URL: 60 bytes.
+//! What the policy keeps of each URL: 52 bytes.
 
+use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::beliefs::Clue;
@@ -7,18 +8,18 @@ use super::clues::{AddressClues, Key, Kind, TextClues};
 use crate::visit::Link;
 
 // How far each kind of clue may turn out to move the log-odds, as a variance.
-pub(super) const LIST_SPREAD: f32 = 0.8;
-const PARENT_SPREAD: f32 = 0.5;
-const NEAR_PATTERN_SPREAD: f32 = 1.0;
-const MIDDLE_PATTERN_SPREAD: f32 = 0.7;
-const FAR_PATTERN_SPREAD: f32 = 0.3;
-const SHAPE_SPREAD: f32 = 0.3;
-const WORD_SPREAD: f32 = 0.6;
-const CALIBRATION_SPREAD: f32 = 0.3;
+pub(super) const LIST_VARIANCE: f32 = 0.8;
+const PARENT_VARIANCE: f32 = 0.5;
+const NEAR_PATTERN_VARIANCE: f32 = 1.0;
+const MIDDLE_PATTERN_VARIANCE: f32 = 0.7;
+const FAR_PATTERN_VARIANCE: f32 = 0.3;
+const SHAPE_VARIANCE: f32 = 0.3;
+const WORD_VARIANCE: f32 = 0.6;
+const CALIBRATION_VARIANCE: f32 = 0.3;
 /// The chance that stands in for the weight of a link that nothing has weighed.
 const UNWEIGHED: f32 = 0.1;
 
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Known {
     address: AddressClues,
     text: TextClues,
@@ -81,24 +82,24 @@ impl Known {
         (lists[0] != Clue::NONE).then(|| key.clue())
     }
 
-    /// Its clues with their spreads. The last two correct the link model: at `odds`, and overall.
+    /// Its clues with their prior variances. The last two correct the link model: at `odds`, and overall.
     pub fn clues(&self, odds: f32) -> [(Clue, f32); 14] {
         let Self { address, text, .. } = self;
         [
-            (self.lists[0], LIST_SPREAD),
-            (self.lists[1], LIST_SPREAD),
-            (self.parent, PARENT_SPREAD),
-            (address.patterns[0], NEAR_PATTERN_SPREAD),
-            (address.patterns[1], MIDDLE_PATTERN_SPREAD),
-            (address.patterns[2], FAR_PATTERN_SPREAD),
-            (address.name_shape, SHAPE_SPREAD),
-            (address.words[0], WORD_SPREAD),
-            (address.words[1], WORD_SPREAD),
-            (text.shape, SHAPE_SPREAD),
-            (text.words[0], WORD_SPREAD),
-            (text.words[1], WORD_SPREAD),
-            (Clue::of_odds(odds), CALIBRATION_SPREAD),
-            (Clue::EVERY_LINK, CALIBRATION_SPREAD),
+            (self.lists[0], LIST_VARIANCE),
+            (self.lists[1], LIST_VARIANCE),
+            (self.parent, PARENT_VARIANCE),
+            (address.patterns[0], NEAR_PATTERN_VARIANCE),
+            (address.patterns[1], MIDDLE_PATTERN_VARIANCE),
+            (address.patterns[2], FAR_PATTERN_VARIANCE),
+            (address.name_shape, SHAPE_VARIANCE),
+            (address.words[0], WORD_VARIANCE),
+            (address.words[1], WORD_VARIANCE),
+            (text.shape, SHAPE_VARIANCE),
+            (text.words[0], WORD_VARIANCE),
+            (text.words[1], WORD_VARIANCE),
+            (Clue::of_odds(odds), CALIBRATION_VARIANCE),
+            (Clue::EVERY_LINK, CALIBRATION_VARIANCE),
         ]
     }
 }

@@ -23,7 +23,7 @@ const SLOTS: usize = 1 << 16;
 const DEEPEST: u32 = 15;
 
 pub(super) struct Levels {
-    fruitless: Vec<f32>,
+    pub fruitless: Vec<f32>,
 }
 
 impl Levels {

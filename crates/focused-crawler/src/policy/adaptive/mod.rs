@@ -5,15 +5,16 @@ mod clues;
 mod known;
 mod levels;
 
-use std::fmt;
+use std::{fmt, io};
 
 use foldhash::HashMap;
 
 use super::{Candidate, LinkPolicy, Observation, Rescore, UrlId};
+use crate::saved;
 use crate::visit::Verdict;
 use beliefs::{Beliefs, Clue, Estimate};
 use clues::{Key, Kind};
-use known::{Known, LIST_SPREAD, log_odds};
+use known::{Known, LIST_VARIANCE, log_odds};
 use levels::Levels;
 
 /// Links are ranked as if their log-odds were this many standard deviations better than expected.
@@ -43,7 +44,7 @@ const RESCORE_SURPRISE: f32 = 0.1;
 /// URL's pattern or its words. Kinds of link that have not been tried get the benefit of the doubt,
 /// and so do the links near a seed, where a site keeps its large hubs.
 ///
-/// It keeps 60 bytes for each URL and 4 MB besides, and draws no random numbers.
+/// It keeps 52 bytes for each URL and 4 MB besides, and draws no random numbers.
 pub struct Adaptive {
     urls: Vec<Known>,
     /// Whether a link's page is relevant.
@@ -113,7 +114,7 @@ impl Adaptive {
                 witness.odds = log_odds(link.weight);
                 let (expected, outcome) = (self.relevance(&witness), f32::from(outcome) / 255.0);
                 self.relevance
-                    .learn(expected, &[(list.clue, LIST_SPREAD)], outcome);
+                    .learn(expected, &[(list.clue, LIST_VARIANCE)], outcome);
             }
         }
         lists
@@ -196,6 +197,42 @@ impl LinkPolicy for Adaptive {
         self.relevance(&url).hope(OPTIMISM)
             + HUB_WORTH * self.yields(&url).hope(OPTIMISM)
             + self.levels.pull(&url, link.depth)
+    }
+
+    fn saved_format(&self) -> Option<String> {
+        Some("adaptive 1".to_owned())
+    }
+
+    fn save(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        saved::write_list(out, &self.urls)?;
+        saved::write_list(out, &self.relevance.slots)?;
+        saved::write_list(out, &self.yields.slots)?;
+        saved::write_list(out, self.levels.fruitless.iter().chain([&self.surprise]))
+    }
+
+    fn load(&mut self, input: &mut dyn io::Read) -> io::Result<()> {
+        let urls = saved::read_list(input, |url: Known| url)?;
+        let mut beliefs =
+            || saved::read_list(input, |slot: [f32; 2]| slot).map(|slots| Beliefs { slots });
+        let (relevance, yields) = (beliefs()?, beliefs()?);
+        let mut fruitless: Vec<f32> = saved::read_list(input, |count: f32| count)?;
+        let surprise = fruitless.pop().unwrap_or_default();
+        let sizes = |beliefs: [&Beliefs; 2], counts: &[f32]| {
+            (beliefs.map(|each| each.slots.len()), counts.len())
+        };
+        if sizes([&relevance, &yields], &fruitless)
+            != sizes([&self.relevance, &self.yields], &self.levels.fruitless)
+        {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        *self = Self {
+            urls,
+            relevance,
+            yields,
+            levels: Levels { fruitless },
+            surprise,
+        };
+        Ok(())
     }
 }
 

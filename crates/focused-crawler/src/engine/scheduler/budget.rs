@@ -3,16 +3,13 @@
 //! A fast site stops at its share, so that a slow one keeps its own. When a site runs out of links,
 //! the share of the others rises.
 
-use foldhash::HashMap;
-
 #[derive(Debug)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     max_pages: u64,
     max_per_site: u64,
     share: u64,
     /// Some site may have run out of links since the share was worked out.
     pub is_stale: bool,
-    names: HashMap<String, usize>,
     /// Each site's pages and open requests.
     used: Vec<u64>,
     pages: u64,
@@ -21,27 +18,20 @@ pub(super) struct Budget {
 
 impl Budget {
     pub fn new(max_pages: u64, max_per_site: u64) -> Self {
-        let (names, used) = Default::default();
         Self {
             max_pages,
             max_per_site,
             share: u64::MAX,
             is_stale: false,
-            names,
-            used,
+            used: Vec::new(),
             pages: 0,
             open: 0,
         }
     }
 
-    pub fn find_site(&self, name: &str) -> Option<usize> {
-        self.names.get(name).copied()
-    }
-
-    pub fn add_site(&mut self, name: &str) -> usize {
-        self.names.insert(name.to_owned(), self.used.len());
-        self.used.push(0);
-        self.used.len() - 1
+    /// Makes room for the site with this number.
+    pub fn add_site(&mut self, site: usize) {
+        self.used.resize(self.used.len().max(site + 1), 0);
     }
 
     pub fn sites(&self) -> usize {
@@ -89,6 +79,11 @@ impl Budget {
         self.pages += 1;
     }
 
+    pub fn uncount_page(&mut self, site: usize) {
+        self.used[site] -= 1;
+        self.pages -= 1;
+    }
+
     /// Sets the largest share that every site with links left can have. With `round_up`, the few
     /// pages that do not divide evenly go to whoever comes first.
     pub fn divide(&mut self, has_links: &[bool], round_up: bool) {
@@ -127,10 +122,10 @@ mod tests {
     #[test]
     fn what_a_small_site_leaves_goes_to_the_others() {
         let mut budget = Budget::new(100, u64::MAX);
-        let small = ["a", "b", "c"].map(|name| budget.add_site(name))[0];
+        budget.add_site(2);
         budget.divide(&[true, true, true], false);
         assert_eq!(budget.share, 33);
-        (0..10).for_each(|_| budget.count_page(small));
+        (0..10).for_each(|_| budget.count_page(0));
         budget.divide(&[false, true, true], false);
         assert_eq!(budget.share, 45);
     }

@@ -1,0 +1,170 @@
+//! Every URL that the crawl has met, in little memory: some 50 bytes beside its path.
+
+use std::hash::BuildHasher;
+use std::io;
+use std::ops::{Index, IndexMut};
+
+use hashbrown::HashTable;
+use indexmap::IndexSet;
+use url::Url;
+
+use super::entry::Entry;
+use crate::normalize::authority_of;
+use crate::policy::{Candidate, UrlId};
+use crate::saved;
+
+/// Of a place's 64 bits, these hold where the path ends. The others number its origin.
+const END_BITS: u32 = 40;
+const MAX_ORIGINS: usize = 1 << (64 - END_BITS);
+
+#[derive(Debug)]
+pub(super) struct Urls {
+    /// The first is empty. It serves whole URLs, once the numbers have run out.
+    origins: IndexSet<Box<str>, foldhash::fast::RandomState>,
+    /// What follows the origins, end to end.
+    paths: String,
+    places: Vec<u64>,
+    entries: Vec<Entry>,
+    /// Each id with half of its hash, so that neither a miss nor growth reads any text.
+    ids: HashTable<(u32, UrlId)>,
+    hasher: foldhash::fast::RandomState,
+}
+
+impl Default for Urls {
+    fn default() -> Self {
+        Self {
+            origins: [Box::default()].into_iter().collect(),
+            paths: String::new(),
+            places: Vec::new(),
+            entries: Vec::new(),
+            ids: HashTable::new(),
+            hasher: Default::default(),
+        }
+    }
+}
+
+impl Urls {
+    pub fn find(&self, url: &str) -> Option<UrlId> {
+        let hash = self.hasher.hash_one(url) as u32;
+        let is_it = |&(other, id): &(u32, UrlId)| {
+            other == hash && {
+                let (origin, path) = self.parts(id);
+                url.strip_prefix(origin) == Some(path)
+            }
+        };
+        self.ids.find(table_hash(hash), is_it).map(|&(_, id)| id)
+    }
+
+    /// Adds a URL that is not yet here.
+    pub fn add(&mut self, url: &str, entry: Entry) -> UrlId {
+        let origin_end = url
+            .find("://")
+            .map_or(0, |at| at + 3 + authority_of(url).len());
+        let origin = match self.origins.get_index_of(&url[..origin_end]) {
+            Some(origin) => origin,
+            None if self.origins.len() == MAX_ORIGINS => 0,
+            None => self.origins.insert_full(url[..origin_end].into()).0,
+        };
+        self.paths.push_str(&url[self.origins[origin].len()..]);
+        self.places
+            .push((origin as u64) << END_BITS | self.paths.len() as u64);
+        let id = UrlId::new(self.entries.len() as u32);
+        self.entries.push(entry);
+        self.list(url, id);
+        id
+    }
+
+    fn list(&mut self, url: &str, id: UrlId) {
+        let hash = self.hasher.hash_one(url) as u32;
+        (self.ids).insert_unique(table_hash(hash), (hash, id), |&(hash, _)| table_hash(hash));
+    }
+
+    fn parts(&self, id: UrlId) -> (&str, &str) {
+        let end = |index: usize| (self.places[index] & ((1 << END_BITS) - 1)) as usize;
+        let start = id.index().checked_sub(1).map_or(0, end);
+        let origin = &self.origins[(self.places[id.index()] >> END_BITS) as usize];
+        (origin, &self.paths[start..end(id.index())])
+    }
+
+    pub fn text(&self, id: UrlId) -> String {
+        let (origin, path) = self.parts(id);
+        [origin, path].concat()
+    }
+
+    /// As [`text`](Self::text), with no allocation.
+    pub fn text_in<'a>(&self, id: UrlId, buffer: &'a mut String) -> &'a str {
+        let (origin, path) = self.parts(id);
+        buffer.clear();
+        buffer.push_str(origin);
+        buffer.push_str(path);
+        buffer
+    }
+
+    /// The host, with its port if it names one.
+    pub fn authority(&self, id: UrlId) -> &str {
+        match self.parts(id) {
+            ("", url) => authority_of(url),
+            (origin, _) => origin.rsplit('/').next().unwrap_or(origin),
+        }
+    }
+
+    /// `None` only for what a damaged store gave.
+    pub fn url(&self, id: UrlId) -> Option<Url> {
+        self.text(id).parse().ok()
+    }
+
+    pub fn candidate(&self, id: UrlId) -> Candidate {
+        Candidate::new(id, self[id].depth)
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = UrlId> + use<> {
+        (0..self.entries.len() as u32).map(UrlId::new)
+    }
+
+    pub fn save(&self, out: &mut dyn io::Write) -> io::Result<()> {
+        saved::write_list(out, self.origins.iter())?;
+        saved::write_bytes(out, self.paths.as_bytes())?;
+        saved::write_list(out, self.places.iter().map(|place| place.to_le_bytes()))?;
+        saved::write_list(out, self.entries.iter().map(|entry| entry.to_saved()))
+    }
+
+    pub fn load(input: &mut dyn io::Read) -> io::Result<Self> {
+        let mut urls = Self {
+            origins: saved::read_list(input, |origin: Box<str>| origin)?,
+            paths: String::from_utf8(saved::read_bytes(input)?).map_err(io::Error::other)?,
+            places: saved::read_list(input, u64::from_le_bytes)?,
+            entries: saved::read_list(input, Entry::from_saved)?,
+            ..Self::default()
+        };
+        urls.ids = HashTable::with_capacity(urls.len());
+        let mut buffer = String::new();
+        for id in urls.ids() {
+            let url = urls.text_in(id, &mut buffer);
+            urls.list(url, id);
+        }
+        Ok(urls)
+    }
+}
+
+/// The table looks at both ends of a hash.
+fn table_hash(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Index<UrlId> for Urls {
+    type Output = Entry;
+
+    fn index(&self, id: UrlId) -> &Entry {
+        &self.entries[id.index()]
+    }
+}
+
+impl IndexMut<UrlId> for Urls {
+    fn index_mut(&mut self, id: UrlId) -> &mut Entry {
+        &mut self.entries[id.index()]
+    }
+}
