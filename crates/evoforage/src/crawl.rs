@@ -17,7 +17,7 @@ use std::time::Duration;
 
 use focused_crawler::store::Batch;
 use focused_crawler::{Crawl, Crawler, LocalVisitor, Store, Summary, Url, Visitor};
-use regex_compose::Wrapper;
+use page_wrapper::Wrapper;
 
 use crate::context::Context;
 use crate::error::Result;
@@ -178,11 +178,7 @@ impl Options {
         self.check_rules()?;
         context.check_cancelled()?;
         let seeds = seeds::Seeds::read(&self.urls, self.seeds.as_deref())?;
-        let wrapper = self
-            .wrapper
-            .as_deref()
-            .map(wrappers::load_regexes)
-            .transpose()?;
+        let wrapper = self.wrapper.as_deref().map(wrappers::load).transpose()?;
         let builder = Crawler::builder()
             .seeds(seeds.urls().iter().cloned())
             .refresh(self.refresh)
@@ -238,14 +234,19 @@ pub(crate) fn folder_urls(folders: &[PathBuf]) -> Result<Vec<Url>> {
     folders.iter().map(|folder| served.serve(folder)).collect()
 }
 
+/// The wrapper that a crawl keeps.
+pub(crate) fn stored_wrapper(store: &mut dyn Store) -> Result<Option<Wrapper>> {
+    let json = store.note(WRAPPER_NOTE)?;
+    Ok(json.map(|json| Wrapper::from_json(&json)).transpose()?)
+}
+
 /// The wrapper to crawl with. A new one stays with the crawl.
 fn settle_wrapper(store: &mut dyn Store, given: Option<Wrapper>) -> Result<Option<Wrapper>> {
-    let stored = store.note(WRAPPER_NOTE)?;
     let Some(wrapper) = given else {
-        return Ok(stored.map(|json| Wrapper::from_json(&json)).transpose()?);
+        return stored_wrapper(store);
     };
     let json = wrapper.to_json();
-    if stored.as_ref() != Some(&json) {
+    if store.note(WRAPPER_NOTE)?.as_ref() != Some(&json) {
         let mut batch = Batch::default();
         batch.notes.insert(WRAPPER_NOTE.to_owned(), json);
         store.commit(batch)?;

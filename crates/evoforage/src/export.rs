@@ -10,6 +10,7 @@ use focused_crawler::store::{Detail, sorted_urls};
 use focused_crawler::{Extractor, Record};
 use page_features::WarcWriter;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use self::articles::Articles;
 use self::rows::{Cells, Columns, Rows};
@@ -19,7 +20,7 @@ use crate::extract;
 use crate::harvest::{self, Harvest, Layout, changes};
 use crate::options::{Keys, choices, options};
 use crate::output::Output;
-use crate::{files, stored, wrappers};
+use crate::{crawl, files, stored, wrappers};
 
 options! {
     /// Prints a crawl's pages or records as JSON lines, CSV or WARC, or saves them as Markdown
@@ -130,7 +131,7 @@ impl Options {
     /// The distinct records, whatever `format` and `records` say.
     ///
     /// `T` is a struct or a map. Its fields are the wrapper's, and `url` for the record's page.
-    /// A field may be text or a number, and an `Option` if some records lack it.
+    /// A field may be text, a number or a `Vec` of them, and an `Option` if some records lack it.
     ///
     /// # Errors
     ///
@@ -211,7 +212,21 @@ impl Options {
 /// As a row of a table, so that a number is parsed for a field that wants one.
 fn deserialize<T: DeserializeOwned>(cells: &Cells<'_>) -> Result<T> {
     let names: csv::StringRecord = cells.keys().collect();
-    let values: csv::StringRecord = cells.values().collect();
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let url = cells.get("url").map(text).unwrap_or_default();
+    if cells.values().any(Value::is_array) {
+        let unfit = |error: &dyn std::fmt::Display| {
+            Error::input(format!("a record of {url} does not fit: {error}"))
+        };
+        let record: page_wrapper::Record =
+            serde_json::from_value(json!(cells)).map_err(|error| unfit(&error))?;
+        return record.deserialize().map_err(|error| unfit(&error));
+    }
+    let values: csv::StringRecord = cells.values().map(text).collect();
     values.deserialize(Some(&names)).map_err(|error| {
         let csv::ErrorKind::Deserialize { err, .. } = error.kind() else {
             return Error::input(error);
@@ -219,8 +234,7 @@ fn deserialize<T: DeserializeOwned>(cells: &Cells<'_>) -> Result<T> {
         let field = err
             .field()
             .and_then(|index| cells.get_index(index as usize));
-        let field = field.map(|(name, value)| format!("`{name}` is {value:?}: "));
-        let url = cells.get("url").copied().unwrap_or_default();
+        let field = field.map(|(name, value)| format!("`{name}` is {value}: "));
         Error::input(format!(
             "a record of {url} does not fit: {}{}",
             field.unwrap_or_default(),
@@ -234,11 +248,7 @@ fn export<'a>(
     context: &Context,
     open: impl FnOnce(Columns) -> Result<Sink<'a>>,
 ) -> Result<()> {
-    let wrapper = options
-        .wrapper
-        .as_deref()
-        .map(wrappers::load_regexes)
-        .transpose()?;
+    let wrapper = options.wrapper.as_deref().map(wrappers::load).transpose()?;
     let folder = options.dir.clone().unwrap_or_default();
     let mut store = stored::Place::new(&folder, options.store.as_deref()).read()?;
 
@@ -250,11 +260,12 @@ fn export<'a>(
             || (record.is_page() && (options.all || options.format == Format::Labels))
     })?;
     if let Some(wrapper) = &wrapper {
-        columns.fields = wrapper
-            .fields()
-            .iter()
-            .map(|field| field.name().to_owned())
-            .collect();
+        columns.fields = wrapper.columns().into_iter().collect();
+    }
+    if let Some(wrapper) = wrapper.clone().or(crawl::stored_wrapper(&mut store)?) {
+        columns.are_examples = wrapper.as_regexes().is_none();
+        let lists = wrapper.fields().iter().filter(|field| field.is_list());
+        columns.lists = lists.map(|field| field.name().to_owned()).collect();
     }
     if options.records && kept > 0 && columns.fields.is_empty() {
         return Err(Error::input(

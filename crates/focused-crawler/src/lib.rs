@@ -45,7 +45,7 @@
 //! | trait | decides | supplied |
 //! |---|---|---|
 //! | [`Relevance`] | which pages matter | [`Keywords`]; `ModelTopic`, with the feature `classifier` |
-//! | [`Extractor`] | what to take from a page | `regex_compose::Wrapper`, with the feature `wrapper` |
+//! | [`Extractor`] | what to take from a page | `page_wrapper::Wrapper`, with the feature `page-wrapper`; `regex_compose::Wrapper`, with `wrapper` |
 //! | [`LinkPolicy`] | which link is fetched next | see [`policy`] |
 //! | [`UrlFilter`] | which URLs are followed and classified | [`WordFilter`] |
 //! | [`Fetcher`] | how one request is answered | [`HttpFetcher`]; `render::ChromiumFetcher`, with the feature `chromium` |

@@ -6,10 +6,11 @@ use std::io::Write;
 use focused_crawler::Record;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::error::Result;
 use crate::output::Output;
-use crate::spreadsheet::as_text;
+use crate::spreadsheet::{as_text, column_names};
 
 const PAGE_COLUMNS: [&str; 6] = ["url", "status", "depth", "title", "relevant", "score"];
 const SEARCH_COLUMNS: [&str; 2] = ["form", "query"];
@@ -18,6 +19,10 @@ const SEARCH_COLUMNS: [&str; 2] = ["form", "query"];
 pub struct Columns {
     pub fields: IndexSet<String>,
     pub has_text: bool,
+    /// The fields whose values are lists.
+    pub lists: IndexSet<String>,
+    /// Whether the rows may be fed back to `learn`, which gives `exclude` a meaning.
+    pub are_examples: bool,
     has_searches: bool,
 }
 
@@ -27,6 +32,12 @@ impl Columns {
         if record.is_page() {
             self.fields
                 .extend(record.visit.extraction.fields.keys().cloned());
+            let values = record.visit.extraction.typed_records.iter().flatten();
+            self.lists.extend(
+                values
+                    .filter(|(_, value)| value.is_array())
+                    .map(|(field, _)| field.clone()),
+            );
         }
     }
 
@@ -39,13 +50,9 @@ impl Columns {
             .chain(search)
             .map(|&name| name.to_owned())
             .collect();
-        for field in &self.fields {
-            let mut name = field.clone();
-            while names.contains(&name) {
-                name.insert_str(0, "field_");
-            }
-            names.push(name);
-        }
+        let reserved = self.are_examples.then_some("exclude");
+        let taken = Vec::from_iter(names.iter().map(String::as_str).chain(reserved));
+        names.extend(column_names(&taken, self.fields.iter().cloned()));
         names
     }
 
@@ -72,9 +79,16 @@ struct PageLine<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     text: Option<&'a str>,
     fields: &'a IndexMap<String, Vec<String>>,
-    records: &'a [IndexMap<String, String>],
+    records: Records<'a>,
     #[serde(flatten)]
     search: Option<&'a focused_crawler::store::Provenance>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Records<'a> {
+    Text(&'a [IndexMap<String, String>]),
+    Typed(&'a [IndexMap<String, Value>]),
 }
 
 enum Shape {
@@ -85,7 +99,7 @@ enum Shape {
 }
 
 /// A row's filled cells, by their columns' names.
-pub type Cells<'a> = IndexMap<&'a str, &'a str>;
+pub type Cells<'a> = IndexMap<&'a str, Value>;
 
 type Take<'a> = &'a mut dyn FnMut(&Cells<'_>) -> Result<()>;
 
@@ -162,7 +176,7 @@ impl<'a> Rows<'a> {
                 [url, None, Some(visit.title.as_str())].into_iter(),
             )?,
             (Shape::Records(seen), writer) => {
-                for found in &visit.extraction.records {
+                for (index, found) in visit.extraction.records.iter().enumerate() {
                     let values: Vec<_> = self
                         .columns
                         .fields
@@ -171,10 +185,9 @@ impl<'a> Rows<'a> {
                         .collect();
                     if !seen.contains(&values) {
                         let cells = std::iter::once(url).chain(self.columns.search(record));
-                        writer.row(
-                            &self.names,
-                            cells.chain(values.iter().map(Option::as_deref)),
-                        )?;
+                        let cells = cells.chain(values.iter().map(Option::as_deref));
+                        let typed = visit.extraction.typed_records.get(index);
+                        writer.record(&self.names, cells, (&self.columns, typed))?;
                         seen.insert(values);
                     }
                 }
@@ -188,7 +201,10 @@ impl<'a> Rows<'a> {
                 score,
                 text,
                 fields: &visit.extraction.fields,
-                records: &visit.extraction.records,
+                records: match &visit.extraction.typed_records[..] {
+                    [] => Records::Text(&visit.extraction.records),
+                    typed => Records::Typed(typed),
+                },
                 search: record.provenance.as_ref(),
             })?,
             (Shape::Pages, writer) => {
@@ -234,13 +250,49 @@ impl<'a> Rows<'a> {
 }
 
 impl Writer<'_> {
+    /// As [`row`](Self::row), with the `typed` values where the output can hold them.
+    fn record<'a>(
+        &mut self,
+        names: &'a [String],
+        cells: impl Iterator<Item = Option<&'a str>>,
+        (columns, typed): (&Columns, Option<&IndexMap<String, Value>>),
+    ) -> Result<()> {
+        if matches!(self, Self::Csv(_)) {
+            return self.row(names, cells);
+        }
+        let own = std::iter::repeat_n(None, names.len() - columns.fields.len());
+        let fields = own.chain(columns.fields.iter().map(Some));
+        let is_for_caller = matches!(self, Self::Caller(_));
+        let filled = names
+            .iter()
+            .zip(cells)
+            .zip(fields)
+            .filter_map(|((name, text), field)| {
+                let typed = field.and_then(|field| typed?.get(field)).cloned();
+                // A struct's `Vec` needs a list even where the page has no item.
+                let is_list =
+                    is_for_caller && field.is_some_and(|field| columns.lists.contains(field));
+                let value = typed
+                    .or(text.map(Value::from))
+                    .or(is_list.then(|| Value::Array(Vec::new())));
+                Some((name.as_str(), value?))
+            });
+        let filled: Cells<'_> = filled.collect();
+        match self {
+            Self::Json(output) => Ok(output.json_line(&filled)?),
+            Self::Caller(take) => take(&filled),
+            Self::Csv(_) => Ok(()),
+        }
+    }
+
     fn row<'a>(
         &mut self,
         names: &'a [String],
         cells: impl Iterator<Item = Option<&'a str>>,
     ) -> Result<()> {
         let cells = names.iter().zip(cells);
-        let filled = |(name, cell): (&'a String, Option<&'a str>)| Some((name.as_str(), cell?));
+        let filled =
+            |(name, cell): (&'a String, Option<&'a str>)| Some((name.as_str(), cell?.into()));
         match self {
             Self::Json(output) => {
                 Ok(output.json_line(&cells.filter_map(filled).collect::<Cells<'_>>())?)

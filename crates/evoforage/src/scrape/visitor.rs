@@ -52,6 +52,10 @@ impl Visitor for SiteVisitor {
         self.inner.is_signed_in(url)
     }
 
+    fn seed_moved(&self, seed: &Url, twin: &Url) {
+        self.inner.seed_moved(seed, twin);
+    }
+
     fn search_terms(&self) -> Vec<String> {
         self.inner.search_terms()
     }

@@ -10,6 +10,7 @@ mod forms;
 mod frame;
 mod learn;
 mod records;
+mod refresh;
 mod render;
 mod report;
 mod run;

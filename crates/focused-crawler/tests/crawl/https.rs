@@ -25,6 +25,14 @@ pub fn certify(name: &str, protocol: Option<&str>) -> (String, TlsAcceptor) {
     let key = KeyPair::generate().unwrap();
     let certificate = CertificateParams::new([name.to_owned()]).unwrap();
     let certificate = certificate.signed_by(&key, &authority).unwrap();
+    (authority.pem(), acceptor(certificate, key, protocol))
+}
+
+pub fn acceptor(
+    certificate: rcgen::Certificate,
+    key: KeyPair,
+    protocol: Option<&str>,
+) -> TlsAcceptor {
     #[allow(deprecated, reason = "the crate itself uses ring")]
     let provider = rustls::crypto::ring::default_provider();
     let mut settings = rustls::ServerConfig::builder_with_provider(provider.into())
@@ -34,7 +42,7 @@ pub fn certify(name: &str, protocol: Option<&str>) -> (String, TlsAcceptor) {
         .with_single_cert(vec![certificate.into()], key.into())
         .unwrap();
     settings.alpn_protocols.extend(protocol.map(Into::into));
-    (authority.pem(), Arc::new(settings).into())
+    Arc::new(settings).into()
 }
 
 /// Hands each connection to a loopback port to `serve`, until the tests end.

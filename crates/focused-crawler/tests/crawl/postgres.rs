@@ -1,7 +1,8 @@
 //! What only the PostgreSQL store does. `EVOFORAGE_TEST_POSTGRES` is the URL of a database, without
 //! options, in which the tests may make schemas.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::Duration;
 
 use focused_crawler::status::Status;
@@ -11,7 +12,7 @@ use focused_crawler::store::{
 use focused_crawler::{Ending, Error, Store};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use crate::https::{certify, listen, runtime};
+use crate::https::{acceptor, certify, listen, runtime};
 use crate::server::Reply;
 use crate::stores::{batch, page};
 use crate::support::{mock, records, url};
@@ -291,4 +292,130 @@ fn a_crawl_of_the_first_format_opens_and_resumes() {
         .store(schema.open());
     resumed.max_pages(6).build().unwrap().run().unwrap();
     assert_eq!(records(&mut store).len(), 6);
+
+    let refreshed = mock(Reply::leaf).refresh(true).store(schema.open());
+    refreshed.max_pages(6).build().unwrap().run().unwrap();
+    let previous = schema.open().previous(&home.url, Detail::Full).unwrap();
+    assert_eq!(previous.unwrap().visit.body, home.visit.body);
+}
+
+#[test]
+fn a_crawl_of_the_second_format_opens_with_its_changes() {
+    let Some(schema) = Schema::new() else { return };
+    let dump = crate::stores::sample("crawl-postgres-v2.sql");
+    schema.run(&std::fs::read_to_string(dump).unwrap()).unwrap();
+    crate::stores::is_the_second_sample(&mut schema.open());
+}
+
+#[test]
+fn a_server_that_stops_answering_is_given_up_at_the_limit_or_when_cancelled() {
+    let Some(schema) = Schema::new() else { return };
+    let mut address = url(&schema.url());
+    let server = address.socket_addrs(|| Some(5432)).unwrap()[0];
+    let is_stalled = Arc::new(AtomicBool::new(false));
+    let stalled = Arc::clone(&is_stalled);
+    let front = listen(move |near| {
+        let stalled = Arc::clone(&stalled);
+        async move {
+            let (mut from_near, mut to_near) = near.into_split();
+            let (mut from_far, mut to_far) = tokio::net::TcpStream::connect(server)
+                .await
+                .ok()?
+                .into_split();
+            tokio::spawn(async move { tokio::io::copy(&mut from_far, &mut to_near).await });
+            let mut bytes = [0; 4096];
+            loop {
+                let length = from_near
+                    .read(&mut bytes)
+                    .await
+                    .ok()
+                    .filter(|&length| length > 0)?;
+                if !stalled.load(Ordering::SeqCst) {
+                    to_far.write_all(&bytes[..length]).await.ok()?;
+                }
+            }
+        }
+    });
+    address.set_host(Some("127.0.0.1")).unwrap();
+    address.set_port(Some(front.port())).unwrap();
+    let [mut hasty, mut patient] = [3, 3600].map(|seconds| {
+        PostgresStore::open(&format!("{address}&answer_timeout={seconds}")).unwrap()
+    });
+    patient.set_cancel_flag(Arc::new(true.into()));
+    is_stalled.store(true, Ordering::SeqCst);
+    for (store, cause) in [
+        (&mut hasty, "no answer within 3 s"),
+        (&mut patient, "interrupted"),
+    ] {
+        let error = store.note("any").unwrap_err();
+        assert!(format!("{error:?}").contains(cause), "{error:?}");
+        assert!(store.commit(Batch::default()).is_err());
+    }
+}
+
+#[test]
+fn a_self_signed_server_is_reached_with_its_certificate_or_under_prefer() {
+    // As PostgreSQL's manual makes one: an authority's, with its host as its common name.
+    let (mut own, key) = (
+        rcgen::CertificateParams::default(),
+        rcgen::KeyPair::generate().unwrap(),
+    );
+    own.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    own.distinguished_name
+        .push(rcgen::DnType::CommonName, "db.test");
+    let certificate = own.self_signed(&key).unwrap();
+    let roots = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&roots, certificate.pem()).unwrap();
+    let (acceptor, handshakes) = (
+        acceptor(certificate, key, None),
+        Arc::new(AtomicU32::new(0)),
+    );
+    let counted = Arc::clone(&handshakes);
+    let server = listen(move |mut stream| {
+        let (acceptor, counted) = (acceptor.clone(), Arc::clone(&counted));
+        async move {
+            stream
+                .read_u64()
+                .await
+                .ok()
+                .filter(|&request| request == 0x8_04d2_162f)?;
+            stream.write_all(b"S").await.ok()?;
+            let mut secure = acceptor.accept(stream).await.ok()?;
+            secure.read_u8().await.ok()?;
+            counted.fetch_add(1, Ordering::SeqCst);
+            None
+        }
+    });
+    let roots = roots.path().display();
+    for (host, options, is_accepted) in [
+        (
+            "db.test",
+            format!("sslmode=verify-full&sslrootcert={roots}"),
+            true,
+        ),
+        (
+            "other.test",
+            format!("sslmode=verify-full&sslrootcert={roots}"),
+            false,
+        ),
+        (
+            "other.test",
+            format!("sslmode=verify-ca&sslrootcert={roots}"),
+            true,
+        ),
+        ("db.test", "sslmode=prefer".to_owned(), true),
+        ("db.test", "sslmode=allow".to_owned(), true),
+        ("db.test", "sslmode=require".to_owned(), false),
+    ] {
+        let address = format!(
+            "postgres://kim@{host}:{}/web?hostaddr=127.0.0.1&{options}",
+            server.port()
+        );
+        assert!(PostgresStore::open(&address).is_err());
+        assert_eq!(
+            handshakes.swap(0, Ordering::SeqCst),
+            u32::from(is_accepted),
+            "{address}"
+        );
+    }
 }

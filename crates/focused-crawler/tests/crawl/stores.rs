@@ -224,10 +224,108 @@ fn a_crawl_resumes(open: &dyn Fn() -> Box<dyn Store>) {
     );
 }
 
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+pub fn sample(name: &str) -> std::path::PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "../../fixtures/formats", name]
+        .iter()
+        .collect()
+}
+
+#[cfg(any(feature = "postgres", feature = "sqlite"))]
+pub fn is_the_second_sample(store: &mut dyn Store) {
+    use focused_crawler::store::ChangeKind::{Added, Changed, Removed};
+
+    let wanted = [
+        ("/", Changed),
+        ("/ferns.html", Removed),
+        ("/lichens.html", Added),
+    ];
+    assert_eq!(
+        crate::refresh::changed(store),
+        wanted.map(|(path, kind)| (path.to_owned(), kind))
+    );
+    let gone = store
+        .previous("http://site.localhost/ferns.html", Detail::Full)
+        .unwrap()
+        .unwrap();
+    assert_eq!(gone.parse().unwrap().title(), "Ferns");
+    assert_eq!(
+        gone.visit.extraction.typed_records[0]["tags"],
+        serde_json::json!(["green", "tall"])
+    );
+}
+
 #[cfg(feature = "sqlite")]
 mod sqlite {
-    use focused_crawler::Error;
-    use focused_crawler::store::SqliteStore;
+    use focused_crawler::store::{Detail, SqliteStore};
+    use focused_crawler::{Error, Store};
+
+    use crate::server::Reply;
+    use crate::support::{mock, records};
+
+    fn copy_of(sample: &str) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::copy(
+            super::sample(sample).join("crawl.sqlite"),
+            folder.path().join("crawl.sqlite"),
+        )
+        .unwrap();
+        folder
+    }
+
+    #[test]
+    fn the_first_format_is_read_as_it_is_and_migrated_for_a_crawl() {
+        let (folder, home) = (copy_of("crawl-v1"), "http://site.localhost/");
+        let mut reader = SqliteStore::open_read_only(&folder).unwrap();
+        let (before, old) = (
+            records(&mut reader),
+            reader.record(home, Detail::Full).unwrap().unwrap(),
+        );
+        assert!(reader.previous(home, Detail::Full).unwrap().is_none());
+        drop(reader);
+        let mut store = SqliteStore::open(&folder).unwrap();
+        assert_eq!(format!("{:?}", records(&mut store)), format!("{before:?}"));
+        mock(Reply::leaf)
+            .refresh(true)
+            .store(store)
+            .build()
+            .unwrap()
+            .run()
+            .unwrap();
+        let previous = SqliteStore::open_read_only(&folder)
+            .unwrap()
+            .previous(home, Detail::Full);
+        assert_eq!(previous.unwrap().unwrap().visit.body, old.visit.body);
+    }
+
+    #[test]
+    fn the_second_format_opens_with_its_changes() {
+        super::is_the_second_sample(&mut SqliteStore::open(&copy_of("crawl-v2")).unwrap());
+    }
+
+    /// Not even root can write where a link leads nowhere.
+    #[cfg(unix)]
+    #[test]
+    fn a_crawl_is_read_where_no_file_can_be_made_beside_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut writer = SqliteStore::open(&folder).unwrap();
+        writer
+            .commit(super::batch(vec![super::page("http://a.test/", "A")], &[]))
+            .unwrap();
+        let killed = tempfile::tempdir().unwrap();
+        for name in ["crawl.sqlite", "crawl.sqlite-wal"] {
+            std::fs::copy(folder.path().join(name), killed.path().join(name)).unwrap();
+        }
+        drop(writer);
+        for place in [&folder, &killed] {
+            std::os::unix::fs::symlink("absent/file", place.path().join("crawl.sqlite-shm"))
+                .unwrap();
+            assert_eq!(
+                records(&mut SqliteStore::open_read_only(place).unwrap()).len(),
+                1
+            );
+        }
+    }
 
     #[test]
     fn suite() {
