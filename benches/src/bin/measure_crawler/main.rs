@@ -1,5 +1,6 @@
 //! Measures the crawler: its agreement with robots.txt cases, and its cost on small and large sites.
 
+mod resume;
 mod robots;
 mod site;
 
@@ -20,6 +21,15 @@ enum Command {
         #[arg(long, default_value_t = 100_000)]
         pages: u64,
     },
+    /// Crawls the generated site under the adaptive policy, and measures resuming it in a new process,
+    /// after a clean end and after a kill
+    Resume {
+        #[arg(long, default_value_t = 100_000)]
+        pages: u64,
+    },
+    /// One process of `resume`
+    #[command(hide = true)]
+    ResumeRun(resume::Run),
     /// Serves the generated site until standard input closes, and prints its address
     Serve,
     /// Follows the links of a site of your own, in memory, and prints the time and the peak memory
@@ -30,6 +40,8 @@ fn main() -> Result<()> {
     match Command::parse() {
         Command::Robots { data } => robots::measure(&data),
         Command::Scale { pages } => scale(pages),
+        Command::Resume { pages } => resume::measure(pages),
+        Command::ResumeRun(run) => run.run(),
         Command::Serve => site::serve(),
         Command::Links { seed } => {
             let began = Instant::now();
@@ -90,13 +102,6 @@ fn scale(pages: u64) -> Result<()> {
         peak_megabytes()?,
         speeds[9] / speeds[0],
         folder.path().join("crawl.sqlite").metadata()?.len() / 1_000_000,
-    );
-    let began = Instant::now();
-    builder()?.build()?.run()?;
-    println!(
-        "resumed in {:.1?}; peak memory {} MB",
-        began.elapsed(),
-        peak_megabytes()?
     );
     Ok(())
 }

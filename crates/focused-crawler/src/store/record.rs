@@ -52,7 +52,7 @@ pub(crate) struct Revision {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct AnswerDigests {
     pub body: u64,
-    /// Of its words that hold no digit.
+    /// Of its words that hold no digit or slash.
     pub plain: u64,
     /// Of those, and of the others that the old page had too.
     pub telling: u64,

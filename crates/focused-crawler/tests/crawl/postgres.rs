@@ -293,7 +293,9 @@ fn a_crawl_of_the_first_format_opens_and_resumes() {
     resumed.max_pages(6).build().unwrap().run().unwrap();
     assert_eq!(records(&mut store).len(), 6);
 
-    let refreshed = mock(Reply::leaf).refresh(true).store(schema.open());
+    let refreshed = mock(|_| Reply::status(410))
+        .refresh(true)
+        .store(schema.open());
     refreshed.max_pages(6).build().unwrap().run().unwrap();
     let previous = schema.open().previous(&home.url, Detail::Full).unwrap();
     assert_eq!(previous.unwrap().visit.body, home.visit.body);

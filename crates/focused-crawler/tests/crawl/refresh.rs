@@ -11,6 +11,8 @@ use focused_crawler::{Store, WarningKind};
 use crate::server::{Reply, Server};
 use crate::support::{Crawled, crawl, mock, quick, records, resume, url};
 
+type Site = fn(&str) -> Reply;
+
 const SIGN_IN: &str =
     "<title>Welcome</title><form><input name=user><input type=password name=word></form>";
 
@@ -47,7 +49,7 @@ pub fn changed(store: &mut dyn Store) -> Vec<(String, ChangeKind)> {
 #[test]
 fn nothing_but_a_404_or_410_costs_a_stored_page() {
     static REQUEST: AtomicUsize = AtomicUsize::new(0);
-    let sites: [(&str, fn(&str) -> Reply); 14] = [
+    let sites: [(&str, Site); 14] = [
         ("401", |_| Reply::status(401)),
         ("403", |_| Reply::status(403)),
         ("451", |_| Reply::status(451)),
@@ -218,6 +220,25 @@ pub fn changes_are_listed_with_the_previous_versions(open: &dyn Fn() -> Box<dyn 
             .previous("http://mock.test/p2", Detail::Full)
             .unwrap()
             .is_some()
+    );
+}
+
+#[test]
+fn pages_that_are_titled_by_their_paths_may_all_change_alike() {
+    let site = |word: &'static str| {
+        move |path: &str| {
+            Reply::html(format!(
+                "<title>{path}</title>{path} is {word} <a href=/a></a><a href=/b></a><a href=/c></a>"
+            ))
+        }
+    };
+    let mut again = resume(
+        mock(site("new")).refresh(true),
+        &crawl(mock(site("old"))).store,
+    );
+    assert_eq!(
+        (again.warnings(), changed(&mut again.store).len()),
+        (vec![], 4)
     );
 }
 

@@ -285,7 +285,7 @@ mod sqlite {
         drop(reader);
         let mut store = SqliteStore::open(&folder).unwrap();
         assert_eq!(format!("{:?}", records(&mut store)), format!("{before:?}"));
-        mock(Reply::leaf)
+        mock(|_| Reply::status(410))
             .refresh(true)
             .store(store)
             .build()

@@ -13,22 +13,23 @@ use crate::store::{AnswerDigests, Record};
 /// For how many different pages an answer must come, if the crawl has as many.
 const MANY: usize = 3;
 
-/// The words of a page's title and text, less those that quote its URL.
+/// The words of a page's title, and those of its text that do not quote its URL.
 fn words<'a>(page: Option<&'a Page>, record: &'a Record) -> impl Iterator<Item = &'a str> + Clone {
     let path = page
         .map(|page| page.url().path())
         .filter(|path| path.len() > 1);
     let host = record.host().split(':').next().unwrap_or_default();
-    let all = record
-        .visit
-        .title
-        .split_whitespace()
-        .chain(page.map_or("", Page::text).split_whitespace());
-    all.filter(move |word| !word.contains(host) && path.is_none_or(|path| !word.contains(path)))
+    let text = page.map_or("", Page::text).split_whitespace();
+    let text = text
+        .filter(move |word| !word.contains(host) && path.is_none_or(|path| !word.contains(path)));
+    record.visit.title.split_whitespace().chain(text)
 }
 
+/// Whether a word is neither a number nor an address, nor holds one.
 fn is_plain(word: &&str) -> bool {
-    !word.bytes().any(|byte| byte.is_ascii_digit())
+    !word
+        .bytes()
+        .any(|byte| byte.is_ascii_digit() || byte == b'/')
 }
 
 fn digest<'a>(words: impl Iterator<Item = &'a str>) -> u64 {

@@ -167,7 +167,7 @@ impl Refresh {
         }
         let (old_page, new_page) = (old.page(), new.page());
         let (old_page, new_page) = (old_page.as_deref(), new_page.as_deref());
-        let answer = Comparison::new((old, old_page), (new, new_page)).answer;
+        let Comparison { answer, is_alike } = Comparison::new((old, old_page), (new, new_page));
         let has_become = |test: fn(&crate::Page) -> bool| {
             new_page.is_some_and(test) && !old_page.is_some_and(test)
         };
@@ -176,8 +176,7 @@ impl Refresh {
             Reason::CutOff
         } else if answer.is_some() && has_become(sign_in::is_sign_in_page) {
             Reason::SignIn
-        } else if answer.is_some()
-            && has_become(|page| page.text().is_empty() && page.links().len() == 0)
+        } else if !is_alike && has_become(|page| page.text().is_empty() && page.links().len() == 0)
         {
             Reason::Empty
         } else if let Some(urls) = answer.and_then(|answer| self.tally.add(id, answer)) {
