@@ -115,9 +115,9 @@ impl Options {
         let output = Output::new(out);
         export(self, context, |columns| {
             Ok(match self.format {
-                Format::Jsonl => Sink::Rows(Rows::json(output, columns, self.records)),
-                Format::Csv => Sink::Rows(Rows::csv(output, columns, self.records)?),
-                Format::Labels => Sink::Rows(Rows::labels(output)?),
+                Format::Jsonl => Sink::Rows(Box::new(Rows::json(output, columns, self.records))),
+                Format::Csv => Sink::Rows(Box::new(Rows::csv(output, columns, self.records)?)),
+                Format::Labels => Sink::Rows(Box::new(Rows::labels(output)?)),
                 Format::Warc => Sink::Warc(WarcWriter::new(output)),
                 Format::Markdown => {
                     let folder = self.to.as_deref().unwrap_or(Path::new("."));
@@ -154,7 +154,7 @@ impl Options {
         let mut records = Vec::new();
         let mut take = |cells: &Cells<'_>| deserialize(cells).map(|record| records.push(record));
         export(&options, context, |columns| {
-            Ok(Sink::Rows(Rows::each_record(&mut take, columns)))
+            Ok(Sink::Rows(Box::new(Rows::each_record(&mut take, columns))))
         })?;
         Ok(records)
     }
@@ -320,7 +320,7 @@ fn export<'a>(
 }
 
 enum Sink<'a> {
-    Rows(Rows<'a>),
+    Rows(Box<Rows<'a>>),
     Warc(WarcWriter<Output<'a>>),
     Folder(&'a Path),
 }

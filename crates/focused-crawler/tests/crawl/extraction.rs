@@ -42,11 +42,14 @@ fn fields(store: &MemoryStore) -> Vec<String> {
 
 #[test]
 fn old_and_new_records_are_never_mixed() {
-    let extractors: [fn(&'static str) -> Box<dyn Extractor>; 2] = [
-        |field| Box::new(Named(field)),
-        |field| Box::new(naming(field)),
-    ];
-    for extractor in extractors {
+    for is_named in [true, false] {
+        let extractor = |field| -> Box<dyn Extractor> {
+            if is_named {
+                Box::new(Named(field))
+            } else {
+                Box::new(naming(field))
+            }
+        };
         let first = crawl(mock(site).extractor(extractor("old")).max_pages(10));
         let second = resume(
             mock(site).extractor(extractor("new")).max_pages(20),

@@ -300,7 +300,8 @@ mod sqlite {
 
     #[test]
     fn the_second_format_opens_with_its_changes() {
-        super::is_the_second_sample(&mut SqliteStore::open(&copy_of("crawl-v2")).unwrap());
+        let folder = copy_of("crawl-v2");
+        super::is_the_second_sample(&mut SqliteStore::open(&folder).unwrap());
     }
 
     /// Not even root can write where a link leads nowhere.
