@@ -1,13 +1,40 @@
-//! The evaluator matches what `scraper`'s engine does, on random pages and selectors.
+//! The tree and the matches are those of `scraper`, on random pages and selectors.
+
+use std::collections::BTreeMap;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use selector_evolve::{Learner, Marks, Selector, Tree};
+use selector_evolve::{Element, Learner, Marks, Selector, Tree};
 
 /// Tag soup, so that the tree builder has something to mend.
 fn page() -> impl Strategy<Value = String> {
-    let tags = || select(&["div", "p", "b", "ul", "li", "table", "tr", "td", "a", "br"][..]);
+    let tags = || {
+        select(
+            &[
+                "div",
+                "p",
+                "b",
+                "ul",
+                "li",
+                "table",
+                "tr",
+                "td",
+                "a",
+                "br",
+                "font",
+                "svg",
+                "title",
+                "script",
+                "input",
+                "select",
+                "option",
+                "body",
+                "pre",
+                "foreignObject",
+            ][..],
+        )
+    };
     let attributes = select(
         &[
             "",
@@ -18,10 +45,12 @@ fn page() -> impl Strategy<Value = String> {
             " href=/a/b.pdf",
             " lang=en-GB title=''",
             " title='Big Cat'",
+            " color=red TITLE=\"é&amp;\" title=b checked",
+            " type=hidden /",
         ][..],
     );
     let start = (tags(), attributes).prop_map(|(tag, attributes)| format!("<{tag}{attributes}>"));
-    let part = prop_oneof![4 => start, 2 => tags().prop_map(|tag| format!("</{tag}>")), 1 => Just("moss".to_owned()), 1 => Just("<!-- -->".to_owned())];
+    let part = prop_oneof![4 => start, 2 => tags().prop_map(|tag| format!("</{tag}>")), 2 => select(&["moss", " ", "\r\né&lt;\0", "<!-- -->", "<![CDATA[x]]>"][..]).prop_map(str::to_owned)];
     prop::collection::vec(part, 1..90)
         .prop_map(|parts| format!("<!DOCTYPE html>{}", parts.concat()))
 }
@@ -105,6 +134,26 @@ fn stock_matches(html: &str, css: &str) -> Vec<usize> {
         .collect()
 }
 
+/// Each element with its depth, attributes and text.
+fn stock_outline(html: &str) -> Vec<String> {
+    let line = |element: scraper::ElementRef<'_>| {
+        let attributes: BTreeMap<_, _> = element.value().attrs().collect();
+        let (name, text) = (
+            element.value().name().to_lowercase(),
+            element.text().collect::<String>(),
+        );
+        format!(
+            "{} {name} {attributes:?} {text:?}",
+            element.ancestors().count()
+        )
+    };
+    scraper::Html::parse_document(html)
+        .root_element()
+        .descendent_elements()
+        .map(line)
+        .collect()
+}
+
 fn own_matches(html: &str, selector: &Selector) -> Vec<usize> {
     selector
         .select(&Tree::parse(html))
@@ -130,6 +179,16 @@ proptest! {
         let selector = Selector::parse(&css).unwrap();
         prop_assert_eq!(own_matches(&html, &selector), stock_matches(&html, &css));
         prop_assert_eq!(Selector::parse(&selector.to_string()).unwrap(), selector);
+    }
+
+    #[test]
+    fn the_tree_is_the_same(html in page(), has_doctype: bool) {
+        let html = if has_doctype { &html } else { html.trim_start_matches("<!DOCTYPE html>") };
+        let line = |element: Element<'_>| {
+            let attributes: BTreeMap<_, _> = element.attributes().collect();
+            format!("{} {} {attributes:?} {:?}", element.path().count(), element.name(), element.text())
+        };
+        prop_assert_eq!(Tree::parse(html).elements().map(line).collect::<Vec<_>>(), stock_outline(html));
     }
 
     #[test]
@@ -160,4 +219,36 @@ proptest! {
         let matches = if css.contains(":contains(") { own_matches(&html, &selector) } else { stock_matches(&html, &css) };
         prop_assert!(matches.contains(&mark.id()), "{}", css);
     }
+}
+
+#[test]
+fn nesting_and_copied_formatting_tags_are_bounded() {
+    let deep = Tree::parse(
+        &(0..20_000)
+            .map(|n| format!("<div class=c{n}>"))
+            .collect::<String>(),
+    );
+    assert_eq!(
+        deep.elements()
+            .filter(|element| element.name() == "div")
+            .count(),
+        20_000
+    );
+    assert!(
+        deep.elements()
+            .step_by(97)
+            .all(|element| element.path().count() < 600)
+    );
+
+    let formats: String = (0..200).map(|n| format!("<b id={n}>")).collect();
+    let html = format!("<p>{formats}{}", "<p>x".repeat(5000));
+    assert!(Tree::parse(&html).len() < html.len());
+}
+
+#[test]
+fn a_template_is_left_out_unless_it_is_a_shadow_root() {
+    let tree = Tree::parse(
+        "<div><template>hidden</template><template shadowrootmode=open>shown</template></div>",
+    );
+    assert_eq!(tree.root(0).unwrap().text(), "shown");
 }
