@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use page_features::{Url, WarcReader};
-use page_wrapper::{Extraction, Value, Wrapper};
+use page_features::{RawPage, Url, WarcReader};
+use page_wrapper::{Extraction, Html, Value, Wrapper};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -151,11 +151,27 @@ impl Options {
             match run[0] {
                 Kind::Text => paths.iter().try_for_each(|path| printer.text(path)),
                 Kind::Pages => {
+                    // Selectors build a tree of their own.
+                    let shortcut = |page: &RawPage| {
+                        let html = wrapper
+                            .as_regexes()
+                            .is_none()
+                            .then(|| page.clean_html())??;
+                        Some((
+                            page.url().to_string(),
+                            wrapper.extract(Html::new(&html).url(page.url())),
+                        ))
+                    };
                     let find =
                         |Input { page, .. }| (page.url().to_string(), wrapper.extract(&page));
-                    fetch::for_each_page(paths, &self.fetching, context, find, |(url, found)| {
-                        printer.print(&url, None, &found?)
-                    })
+                    fetch::for_each_page(
+                        paths,
+                        &self.fetching,
+                        context,
+                        shortcut,
+                        find,
+                        |(url, found)| printer.print(&url, None, &found?),
+                    )
                 }
             }
         });

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use focused_crawler::store::{Detail, Outcome};
 use focused_crawler::{Store, Summary, normalize};
-use page_features::{Page, Url};
+use page_features::{Page, RawPage, Url};
 
 use crate::context::Context;
 use crate::crawl::{self, Extent, RenderOptions};
@@ -129,11 +129,12 @@ pub fn failure(url: &Url, summary: &Summary) -> Error {
     }
 }
 
-/// As [`pages::for_each`], for paths of which some may be URLs.
+/// As [`pages::for_each_unless`], for paths of which some may be URLs.
 pub fn for_each_page<T: Send>(
     sources: &[PathBuf],
     fetching: &FetchOptions,
     context: &Context,
+    shortcut: impl Fn(&RawPage) -> Option<T> + Sync,
     work: impl Fn(Input) -> T + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
@@ -141,7 +142,7 @@ pub fn for_each_page<T: Send>(
     for run in sources.chunk_by(|a, b| paths::as_url(a).is_some() == paths::as_url(b).is_some()) {
         let urls: Vec<Url> = run.iter().filter_map(|path| paths::as_url(path)).collect();
         if urls.is_empty() {
-            pages::for_each(run, context, &work, &mut take)?;
+            pages::for_each_unless(0, run, context, &shortcut, &work, &mut take)?;
         }
         for page in fetching.fetch(&urls, context)? {
             match page {

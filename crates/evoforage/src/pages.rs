@@ -69,6 +69,18 @@ pub fn for_each_on<T: Send>(
     paths: &[PathBuf],
     context: &Context,
     work: impl Fn(Input) -> T + Sync,
+    take: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    for_each_unless(threads, paths, context, |_| None, work, take)
+}
+
+/// As [`for_each_on`], but a page for which `shortcut` gives the result is not parsed.
+pub(crate) fn for_each_unless<T: Send>(
+    threads: usize,
+    paths: &[PathBuf],
+    context: &Context,
+    shortcut: impl Fn(&RawPage) -> Option<T> + Sync,
+    work: impl Fn(Input) -> T + Sync,
     mut take: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     for path in paths
@@ -92,7 +104,11 @@ pub fn for_each_on<T: Send>(
     for batch in batches {
         context.check_cancelled()?;
         let parse = |stored: Result<Stored>| {
-            let input = stored?.parse()?;
+            let stored = stored?;
+            if let Some(result) = shortcut(&stored.page) {
+                return Ok((None, result));
+            }
+            let input = stored.parse()?;
             let page = Some(&input.page).filter(|page| page.has_undecodable_bytes());
             Ok((
                 page.map(|page| (name_of(page.url()), page.charset())),

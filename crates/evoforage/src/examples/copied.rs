@@ -285,6 +285,7 @@ fn read_sample(
             sources,
             fetching,
             context,
+            |_| None,
             |input| (is_named(input.page.url()), input.page),
             |(is_named, page)| {
                 if is_named {

@@ -24,6 +24,7 @@ pub fn print(options: &Options, context: &Context, out: &mut dyn Write) -> Resul
         &sources,
         &options.fetching,
         context,
+        |_| None,
         read,
         |(url, found)| {
             let found = found?;

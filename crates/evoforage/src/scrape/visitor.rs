@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use focused_crawler::fetch::{FetchError, Request};
-use focused_crawler::visit::{Extraction, Visit};
+use focused_crawler::visit::Visit;
 use focused_crawler::{BoxFuture, LocalVisitor, Verdict, Visitor, normalize};
 use page_features::{Page, Url};
-use page_wrapper::{Record, Value};
+use page_wrapper::Record;
 
 use super::site::Site;
 use super::urls;
@@ -73,37 +73,7 @@ pub fn judge<'s>(
         !records.is_empty(),
         f32::from(!records.is_empty()),
     ));
-    visit.extraction = Extraction::default();
-    for (field, value) in records.iter().flat_map(Record::iter) {
-        visit
-            .extraction
-            .fields
-            .entry(field.to_owned())
-            .or_default()
-            .extend(value.items().map(str::to_owned));
-    }
-    visit.extraction.records = records
-        .iter()
-        .map(|record| {
-            record
-                .iter()
-                .map(|(field, value)| (field.to_owned(), value.to_string()))
-                .collect()
-        })
-        .collect();
-    if records
-        .iter()
-        .flat_map(Record::iter)
-        .any(|(_, value)| !matches!(value, Value::Text(_)))
-    {
-        let typed = |record: &Record| {
-            record
-                .iter()
-                .map(|(field, value)| (field.to_owned(), serde_json::json!(value)))
-                .collect()
-        };
-        visit.extraction.typed_records = records.iter().map(typed).collect();
-    }
+    visit.extraction = records.as_slice().into();
     Some((site?, records))
 }
 

@@ -36,12 +36,27 @@ impl Extractor for Wrapper {
 #[cfg(feature = "page-wrapper")]
 impl Extractor for page_wrapper::Wrapper {
     fn extract(&self, page: &Page) -> Extraction {
-        use page_wrapper::{Record, Value};
-
         let found = Self::extract(self, page).unwrap_or_default();
+        // These name the empty fields too.
         let fields = found
             .fields()
             .map(|(name, values)| (name.to_owned(), values.to_vec()));
+        Extraction {
+            fields: fields.collect(),
+            ..found.records().into()
+        }
+    }
+
+    fn fingerprint(&self) -> String {
+        fingerprint(&self.to_json())
+    }
+}
+
+#[cfg(feature = "page-wrapper")]
+impl From<&[page_wrapper::Record]> for Extraction {
+    fn from(records: &[page_wrapper::Record]) -> Self {
+        use page_wrapper::{Record, Value};
+
         let as_text = |record: &Record| {
             record
                 .iter()
@@ -54,22 +69,21 @@ impl Extractor for page_wrapper::Wrapper {
                 .map(|(name, value)| (name.to_owned(), serde_json::json!(value)))
                 .collect()
         };
-        let mut values = found.records().iter().flat_map(Record::iter);
-        let is_typed = values.any(|(_, value)| !matches!(value, Value::Text(_)));
-        Extraction {
-            fields: fields.collect(),
-            records: found.records().iter().map(as_text).collect(),
-            typed_records: found
-                .records()
-                .iter()
-                .filter(|_| is_typed)
-                .map(as_json)
-                .collect(),
+        let values = || records.iter().flat_map(Record::iter);
+        let is_typed = values().any(|(_, value)| !matches!(value, Value::Text(_)));
+        let mut extraction = Self {
+            records: records.iter().map(as_text).collect(),
+            typed_records: records.iter().filter(|_| is_typed).map(as_json).collect(),
+            ..Self::default()
+        };
+        for (name, value) in values() {
+            extraction
+                .fields
+                .entry(name.to_owned())
+                .or_default()
+                .extend(value.items().map(str::to_owned));
         }
-    }
-
-    fn fingerprint(&self) -> String {
-        fingerprint(&self.to_json())
+        extraction
     }
 }
 

@@ -83,6 +83,12 @@ impl RawPage {
         self.label.as_deref()
     }
 
+    /// The page's [source](Page::source) without parsing it, if it is HTML that decodes with no error.
+    pub fn clean_html(&self) -> Option<std::borrow::Cow<'_, str>> {
+        let (source, decoding) = crate::html::decode(&self.body, self.content_type()).ok()?;
+        (!decoding.has_errors && !crate::html::is_plain_text(self.content_type())).then_some(source)
+    }
+
     /// Parses the page.
     ///
     /// # Errors
