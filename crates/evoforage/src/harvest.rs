@@ -8,9 +8,9 @@ use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::ops::ControlFlow;
 
+use focused_crawler::Store;
 use focused_crawler::store::{Detail, Outcome};
 use focused_crawler::visit::Extraction;
-use focused_crawler::{Store, normalize};
 use indexmap::{IndexMap, IndexSet};
 use page_features::Url;
 use page_wrapper::{Record, Value};
@@ -28,6 +28,8 @@ const MAX_REDIRECTS: usize = 20;
 pub struct Row {
     pub url: String,
     pub record: Record,
+    /// The page that it is joined to.
+    pub link: Option<Url>,
 }
 
 /// What a crawl took from its relevant pages.
@@ -90,6 +92,7 @@ impl Harvest {
                     ))
                 };
                 rows.push(Row {
+                    link: join.and_then(|join| join.target(url, record)),
                     url: url.clone(),
                     record: self.columns.iter().filter_map(value).collect(),
                 });
@@ -99,9 +102,7 @@ impl Harvest {
     }
 
     fn linked(&self, url: &str, record: &Record, join: &Join) -> Option<&Record> {
-        let mut target = &String::from(normalize(
-            Url::parse(url).ok()?.join(record.text(&join.link)?).ok()?,
-        ));
+        let mut target = &String::from(join.target(url, record)?);
         for _ in 0..MAX_REDIRECTS {
             target = self.aliases.get(target).unwrap_or(target);
         }

@@ -29,6 +29,7 @@ impl Harvest {
 #[derive(Debug, Clone, PartialEq, Eq)]
 enum Key {
     Page,
+    Link,
     Field(String),
     /// Nothing does, so a changed record is removed and added.
     None,
@@ -38,6 +39,7 @@ impl Key {
     fn of(&self, harvest: &Harvest, row: &Row) -> Option<Value> {
         match self {
             Self::Page => Some(row.url.as_str().into()),
+            Self::Link => Some(row.link.as_ref()?.as_str().into()),
             Self::Field(field) => harvest.identity(row).remove(field),
             Self::None => None,
         }
@@ -68,10 +70,10 @@ impl Key {
             .rev()
             .filter_map(|(is_link, key)| Some(((kept(&key)?, is_link), key)));
         let field = || ranked.max_by_key(|(rank, _)| *rank).map(|(_, key)| key);
-        kept(&Self::Page)
-            .map(|_| Self::Page)
-            .or_else(field)
-            .unwrap_or(Self::None)
+        let own = [Self::Page, Self::Link]
+            .into_iter()
+            .find(|key| kept(key).is_some());
+        own.or_else(field).unwrap_or(Self::None)
     }
 }
 
@@ -92,7 +94,8 @@ pub fn table(
         _ if store::refresh_count(store)? == 0 => context.note("the crawl has not been refreshed, so nothing has changed"),
         _ if rows.is_empty() => context.note("the last refresh changed no record"),
         Key::Page => context.note("records are known by their pages"),
-        Key::Field(field) => context.note(format_args!("records are known by {field}")),
+        Key::Link => context.note("records are known by their linked pages"),
+ Key::Field(field) => context.note(format_args!("records are known by {field}")),
         Key::None => context.warn("no field tells the records apart, so a changed record shows as removed and added; name one with --key"),
     }
     Ok(after.labelled(rows.iter().map(|(row, change)| (row, Some(*change))), true))

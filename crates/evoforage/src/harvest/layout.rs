@@ -31,6 +31,13 @@ pub struct Join {
 }
 
 impl Join {
+    /// Where a record of the page at `url` links to.
+    pub fn target(&self, url: &str, record: &Record) -> Option<Url> {
+        Some(focused_crawler::normalize(
+            Url::parse(url).ok()?.join(record.text(&self.link)?).ok()?,
+        ))
+    }
+
     /// Whether a record is a linked page's.
     pub fn is_linked(&self, record: &Record) -> bool {
         self.linked_columns

@@ -21,6 +21,10 @@ use crate::harvest::{Harvest, drift};
 const MAX_PAGES: usize = 28;
 const MAX_EXAMPLES: usize = 56;
 const MAX_REFUSED: usize = 12;
+/// How often it learns; and of each kind, how many pages check the result, and how many are added.
+const ROUNDS: usize = 3;
+const MAX_CHECKED: usize = 400;
+const MAX_ADDED: usize = 6;
 
 /// Looks at the last refresh, unless that has been done. If it cannot be repaired, it is taken back.
 pub fn check(options: &Options, state: &mut State, context: &Context) -> Result<()> {
@@ -116,37 +120,83 @@ fn repair(
             .iter()
             .filter(|url| !added.contains(*url))
             .partition(had_records);
-        let mut versions = Vec::new();
-        for url in evenly(fitting, MAX_PAGES) {
-            let new = store
-                .record(url, Detail::Full)?
-                .and_then(|page| page.parse());
-            let old = store
-                .previous(url, Detail::Full)?
-                .and_then(|page| page.parse());
-            versions.extend(new.map(|new| (old.unwrap_or_else(|| new.clone()), new)));
-        }
-        let mut copied = examples(
-            &site::map_fields(&part.wrapper, Field::unconverted)?,
-            &versions,
-        );
-        for url in evenly(others, MAX_REFUSED).filter(|_| part.wrapper.container().is_none()) {
-            store
-                .record(url, Detail::Full)?
-                .and_then(|page| page.parse())
-                .inspect(|page| start::refuse(&mut copied, page));
-        }
-        if let Some((wrapper, _)) = first::learn_again(
-            &part.wrapper,
-            Learner::new().seed(options.seed).tolerant(),
-            &copied,
-            context,
-        )? {
+        let others = others
+            .into_iter()
+            .filter(|_| part.wrapper.container().is_none())
+            .collect();
+        if let Some(wrapper) = learn(options, &part.wrapper, [fitting, others], store, context)? {
             part.is_learned &= wrapper == part.wrapper;
             part.wrapper = wrapper;
         }
     }
     Ok(())
+}
+
+/// Learns from some of the pages that had records and some that had none. Those that the result gets
+/// wrong are then added, and it learns again.
+fn learn(
+    options: &Options,
+    old: &Wrapper,
+    kinds: [Vec<&String>; 2],
+    store: &mut dyn Store,
+    context: &Context,
+) -> Result<Option<Wrapper>> {
+    let plain = site::map_fields(old, Field::unconverted)?;
+    let mut taught = [(0, MAX_PAGES), (1, MAX_REFUSED)]
+        .map(|(kind, most)| Vec::from_iter(evenly(kinds[kind].clone(), most)));
+    let mut best: Option<(usize, Wrapper)> = None;
+    for _ in 0..ROUNDS {
+        let mut versions = Vec::new();
+        for url in &taught[0] {
+            let before = store
+                .previous(url, Detail::Full)?
+                .and_then(|page| page.parse());
+            versions.extend(
+                page_at(url, store)?.map(|now| (before.unwrap_or_else(|| now.clone()), now)),
+            );
+        }
+        let mut copied = examples(&plain, &versions);
+        for url in &taught[1] {
+            page_at(url, store)?.inspect(|page| start::refuse(&mut copied, page));
+        }
+        let learner = Learner::new().seed(options.seed).tolerant();
+        let Some((mut wrapper, _)) = first::learn_again(old, learner, &copied, context)? else {
+            break;
+        };
+        // The rows that a user refused are in no stored record.
+        for exclusion in old
+            .exclusions()
+            .iter()
+            .filter(|_| old.container().is_some())
+        {
+            wrapper = wrapper.unless(&exclusion.to_string())?;
+        }
+        let mut errors = 0;
+        for (kind, taught) in taught.iter_mut().enumerate() {
+            let mut wrong = Vec::new();
+            for url in evenly(kinds[kind].clone(), MAX_CHECKED) {
+                let has_records = page_at(url, store)?
+                    .is_some_and(|page| !site::records(&wrapper, &page).is_empty());
+                wrong.extend((has_records != (kind == 0)).then_some(url));
+            }
+            errors += wrong.len();
+            wrong.retain(|url| !taught.contains(url));
+            taught.extend(evenly(wrong, MAX_ADDED));
+        }
+        if best.as_ref().is_none_or(|(fewest, _)| errors < *fewest) {
+            best = Some((errors, wrapper));
+        }
+        if errors == 0 {
+            break;
+        }
+    }
+    Ok(best.map(|(_, wrapper)| wrapper))
+}
+
+fn page_at(url: &str, store: &mut dyn Store) -> Result<Option<Page>> {
+    Ok(store
+        .record(url, Detail::Full)?
+        .and_then(|page| page.parse()))
 }
 
 /// The old records, as examples on the new pages.

@@ -143,8 +143,12 @@ impl<'a, 'c> Cells<'a, 'c> {
         };
         let is_chrome = is_aside(element, None)
             || (element.name() == "option" && element.attribute("selected").is_none());
-        let prior =
-            if is_chrome { 0.1 } else { 0.0 } + if element.name() == "title" { 0.06 } else { 0.0 };
+        let prior = if is_chrome { 0.1 } else { 0.0 }
+            + if matches!(element.name(), "title" | "head") {
+                0.12
+            } else {
+                0.0
+            };
         self.models
             .iter()
             .map(apart)

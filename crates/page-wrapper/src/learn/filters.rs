@@ -74,7 +74,9 @@ pub(super) fn exclusions(
             element.children().next().is_none() && element.text().trim().len() <= 24
         };
         let tags = elements().filter_map(|element| Selector::parse(element.name()).ok());
+        // A page that is refused as a whole has countless words that the wanted ones happen to lack.
         let words = elements()
+            .filter(|_| !values.is_empty())
             .filter(is_short)
             .filter_map(|element| containing(element.name(), element.text()));
         let own = values

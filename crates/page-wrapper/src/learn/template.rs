@@ -407,7 +407,7 @@ impl<'t> Job<'t> {
 fn is_page(place: &Place) -> bool {
     place
         .elements()
-        .is_some_and(|selector| !selector.to_string().contains(['.', '#', '[', ':']))
+        .is_some_and(|selector| matches!(selector.to_string().as_str(), "html" | "body" | ":scope"))
 }
 
 /// The script that a JSON place reads, known by the place's keys.

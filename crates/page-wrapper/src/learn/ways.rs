@@ -75,7 +75,12 @@ pub(super) fn of<'t>(
         }
         Holder::Text(_) => {
             let (mut ways, mut levels) = (Vec::new(), 0);
-            for element in hit.element.path().take(6) {
+            for element in hit
+                .element
+                .path()
+                .take(6)
+                .take_while(|element| element.name() != "head")
+            {
                 if element != hit.element
                     && (element.parent().is_none() && element.name() == "html"
                         || element.text().len() > 20 * key.len() + 2000)
