@@ -58,6 +58,20 @@ fn has_lines(element: Element<'_>) -> bool {
         && lines(element).contains('\n')
 }
 
+/// The text of the heading that stands before an item, among the items of its list.
+fn heading_of<'t>(item: Element<'t>) -> Option<&'t str> {
+    let among_siblings = |own: Element<'t>| {
+        let is_like = |other: Element<'_>| other.classes().eq(own.classes());
+        let is_heading = |other: &Element<'_>| {
+            !is_like(*other)
+                && other.next().is_some_and(is_like)
+                && other.previous().is_some_and(is_like)
+        };
+        own.earlier().take(64).find(is_heading)
+    };
+    Some(item.path().take(6).find_map(among_siblings)?.text().trim())
+}
+
 fn is_cut_short(text: &str) -> bool {
     text.ends_with("...") || text.ends_with('…')
 }
@@ -225,7 +239,8 @@ impl<'a, 'c> Cells<'a, 'c> {
     }
 
     /// For each list that was not copied, the keys of the elements that stand exactly as copied items
-    /// do. Only a setting counts in which the copied records have nothing but their items.
+    /// do. Only a setting counts in which the copied records have nothing but their items, or have the
+    /// rest under headings of their own.
     pub(super) fn expected_items(&self, wanted: &[Option<Vec<Cell>>]) -> Vec<Vec<u64>> {
         let mut expected = vec![Vec::new(); wanted.len()];
         let is_plain = self.is_list && self.held.is_none() && !self.place.is_above;
@@ -233,29 +248,39 @@ impl<'a, 'c> Cells<'a, 'c> {
             let is_twin = |element: &Element<'_>| {
                 element.name() == model.name() && element.distance(*model) == 0.0
             };
-            let twins = self.site.cuts.tree.elements().filter(is_twin);
-            let items: Vec<(usize, u64)> = twins
-                .flat_map(|twin| {
-                    self.of(twin)
-                        .iter()
-                        .map(move |cell| (twin.root(), cell.key))
-                })
-                .collect();
-            let is_wanted = |&(record, key): &(usize, u64)| {
-                wanted[record]
-                    .as_ref()
-                    .is_none_or(|cells| cells.iter().any(|cell| cell.key == key))
+            let twins = self
+                .site
+                .cuts
+                .tree
+                .elements()
+                .filter(is_twin)
+                .take(MAX_EXPECTED);
+            let items = twins.flat_map(|twin| {
+                self.of(twin)
+                    .iter()
+                    .map(move |cell| (twin.root(), cell.key, heading_of(twin)))
+            });
+            let (copied, others): (Vec<_>, Vec<_>) =
+                items.partition(|(record, ..)| wanted[*record].is_some());
+            let headings = |is_wanted: bool| -> Vec<Option<&str>> {
+                let is_taken = |record: usize, key: u64| {
+                    wanted[record].iter().flatten().any(|cell| cell.key == key)
+                };
+                copied
+                    .iter()
+                    .filter(|&&(record, key, _)| is_taken(record, key) == is_wanted)
+                    .map(|(.., heading)| *heading)
+                    .collect()
             };
-            for &(record, key) in items
+            let (taken, left) = (headings(true), headings(false));
+            if left
                 .iter()
-                .filter(|(record, _)| wanted[*record].is_none())
-                .take(if items.iter().all(is_wanted) {
-                    MAX_EXPECTED
-                } else {
-                    0
-                })
+                .any(|heading| heading.is_none() || taken.contains(heading))
             {
-                if !expected[record].contains(&key) {
+                continue;
+            }
+            for (record, key, heading) in others {
+                if !left.contains(&heading) && !expected[record].contains(&key) {
                     expected[record].push(key);
                 }
             }

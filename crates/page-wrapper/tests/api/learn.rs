@@ -346,3 +346,44 @@ fn thousands_of_unclosed_cards_give_a_record_each() {
     let wanted: Vec<String> = (0..2000).map(|n| format!("Ada N{n}/555-{n:04}")).collect();
     assert_eq!(table(&wrapper, &cards(2000)), wanted);
 }
+
+#[test]
+fn a_list_may_end_at_a_heading() {
+    let page = |parts: &[&str], tools: &str| {
+        let parts: String = parts
+            .iter()
+            .map(|part| format!("<li class=item>{part}"))
+            .collect();
+        format!(
+            "<h1>Soup</h1><ul class=needs>{parts}<li class=title>Equipment<li class=item>{tools}</ul>"
+        )
+    };
+    let pages = [
+        page(&["<b>2</b> leeks", "<b>1</b> onion"], "pot"),
+        page(
+            &["<b>3</b> beets", "<b>4</b> limes", "<b>1</b> yam"],
+            "sieve",
+        ),
+        page(&["<b>5</b> peas", "salt"], "ladle"),
+    ];
+    let wrapper = learn(
+        &pages,
+        &examples(
+            "parts",
+            &[(0, "2 leeks | 1 onion"), (1, "3 beets | 4 limes | 1 yam")],
+        ),
+    );
+    assert_eq!(table(&wrapper, &pages[2]), ["5 peas | salt"]);
+}
+
+#[test]
+fn a_heading_is_taken_before_the_span_that_fills_it() {
+    let page = |name: &str| {
+        format!("<h2>Manual</h2><div class=entry><h2>{name}</h2></div><p><span>See also</span>")
+    };
+    let wrapper = learn(
+        &[page("<span>sort</span>"), page("<span>join</span>")],
+        &examples("name", &[(0, "sort"), (1, "join")]),
+    );
+    assert_eq!(table(&wrapper, &page("split")), ["split"]);
+}

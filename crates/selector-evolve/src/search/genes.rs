@@ -45,6 +45,7 @@ pub(super) fn traits(
     if element.parent().is_some() {
         offer.positions(element, level);
         offer.neighbours(element, level);
+        offer.closing_headings(element);
     }
     if level < NEAR_LEVELS {
         offer.own_label(marked, element);
@@ -289,6 +290,32 @@ impl Offer<'_, '_> {
                     Trait::After(combinator, vec![tag(anchor), label]),
                     0.2 + cost + extra,
                 ));
+            }
+        }
+    }
+
+    /// The labels after an element that part it from others like it, as "Equipment" ends a list of ingredients.
+    fn closing_headings(&mut self, element: Element<'_>) {
+        let is_like = |other: Element<'_>| {
+            other.classes().eq(element.classes())
+                && (other.name() == element.name() || other.classes().next().is_some())
+        };
+        let later = element.later().take(MAX_HEADING_DISTANCE);
+        let parts = |heading: &Element<'_>| {
+            !is_like(*heading)
+                && heading.next().is_some_and(is_like)
+                && heading.descendants().len() < 3
+        };
+        for heading in later.filter(parts).take(2) {
+            if let Some((label, _)) = self.label(heading.text(), heading) {
+                let heading = Step::new(
+                    Combinator::Descendant,
+                    [Test::Tag(heading.name().into()), label],
+                );
+                self.test(
+                    Test::Not(vec![vec![heading, Step::new(Combinator::Later, [])]]),
+                    0.8,
+                );
             }
         }
     }

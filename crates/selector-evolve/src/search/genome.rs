@@ -200,12 +200,15 @@ impl Space {
             .clone()
             .filter(|gene| matches!(gene.kind, Kind::After(..)))
             .count();
-        let (mut steps, mut vagueness) = (0, f64::INFINITY);
+        let (mut steps, mut least, mut last) = (0, f64::INFINITY, 0.0);
         self.decode(genome, |_, tests| {
             steps += 1;
             let each = tests.iter().map(|&test| vagueness_of(&self.tests[test]));
-            vagueness = each.fold(vagueness, f64::min);
+            last = each.fold(f64::INFINITY, f64::min);
+            least = least.min(last);
         });
+        // Of a heading and the `<span>` that fills it, the heading is the one that is always there.
+        let vagueness = least + 0.1 * last;
         let steps = steps - siblings.min(steps - 1);
         STEP_COST * steps as f64 + vagueness + genes.map(|gene| gene.cost).sum::<f64>()
     }
