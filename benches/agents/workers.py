@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
 from pathlib import Path
 
 HOSTS = 40
@@ -102,7 +103,7 @@ def crawl(command: Path, database: str, hosts: list[Host], count: int, kills: bo
 
     fetches = Counter((host.number, r.path) for host in hosts for r in host.log if r.path != "/robots.txt")
     logs = [sorted(host.log, key=lambda request: request.began) for host in hosts]
-    waits = [after.began - before.answered for log in logs for before, after in zip(log, log[1:])]
+    waits = [after.began - before.answered for log in logs for before, after in pairwise(log)]
     stored = {json.loads(row)["url"] for row in rows}
     return Run(seconds, len(stored), fetches.total() - len(fetches), min(waits))
 

@@ -71,7 +71,7 @@ impl Field {
     }
 
     /// Adds a place, which is tried where the earlier ones give nothing. A list gathers from all its
-    /// places, without the values that an earlier place gave.
+    /// places in the page's order, without the values that an earlier place gave.
     #[must_use]
     pub fn or(mut self, place: Place) -> Self {
         self.places.push(place);

@@ -188,6 +188,7 @@ impl<'c, 't> Reader<'c, 't> {
                         values.iter().map(|(text, _)| text.as_str()).collect();
                     more.retain(|(text, _)| !known.contains(text.as_str()));
                     values.append(&mut more);
+                    values.sort_by_key(|(_, element)| *element);
                 }
             }
         }

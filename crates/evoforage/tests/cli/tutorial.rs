@@ -19,6 +19,7 @@ fn the_commands_succeed_and_print_what_the_tutorial_shows() {
     let tutorial = std::fs::read_to_string(fixture("../docs/tutorial.md")).unwrap();
     let sandbox = Sandbox::new();
     sandbox.copy_fixture("campus", "fixtures/campus");
+    sandbox.copy_fixture("shop", "fixtures/shop");
     let programs = Path::new(env!("CARGO_BIN_EXE_evoforage")).parent().unwrap();
     let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
 

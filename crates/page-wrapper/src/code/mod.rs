@@ -85,11 +85,7 @@ impl Wrapper {
                 )));
             }
         };
-        let program = program.replacen(
-            "BLOCKS = \"\"",
-            &format!("BLOCKS = \"{}\"", BLOCKS.join(" ")),
-            1,
-        );
+        let program = program.replacen("= []", &format!("= {}", array(BLOCKS.map(text))), 1);
         Ok(program.replacen(
             "= {}",
             &format!("= {}", Spelling(dialect).wrapper(template, indent)?),

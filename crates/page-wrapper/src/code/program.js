@@ -5,7 +5,8 @@
 var extract = (() => {
   /** @type {Spec} */
   const WRAPPER = {};
-  const BLOCKS = "".split(" ");
+  /** @type {string[]} */
+  const BLOCKS = [];
 
   /** @type {(root: Element, spec: Spec) => Element[]} */
   const select = (root, spec) => {
@@ -161,14 +162,20 @@ var extract = (() => {
       /** @type {Map<string, string | string[]>} */
       const record = new Map();
       for (const field of fields) {
-        /** @type {string[]} */
-        let values = [];
+        /** @type {{own: Element, text: string}[]} */
+        const found = [];
         for (const place of field.places) {
           const isBefore = (/** @type {Element} */ own) => (order.get(own) ?? 0) < (order.get(start) ?? 0);
           const nearest = above.get(place)?.findLast((own) => isBefore(own) && read(own, place, field.list).length > 0);
           const elements = place.above ? (nearest ? [nearest] : []) : select(root, place);
-          values.push(...elements.flatMap((own) => read(own, place, field.list)).filter((text) => !values.includes(text)));
+          const more = elements.flatMap((own) => read(own, place, field.list).map((text) => ({ own, text })));
+          found.push(...more.filter(({ text }) => !found.some((known) => known.text === text)));
         }
+        if (field.list && field.places.length > 1) {
+          const inside = [root, ...root.querySelectorAll("*")];
+          found.sort((a, b) => inside.indexOf(a.own) - inside.indexOf(b.own));
+        }
+        let values = found.map(({ text }) => text);
         if ("resolve" in field) {
           const base = baseURI.startsWith("http") ? baseURI : field.resolve || baseURI;
           values = values.map((text) => (URL.canParse(text, base) ? new URL(text, base).href : text));

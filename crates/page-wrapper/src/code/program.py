@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterator
 from html import unescape
+from itertools import islice
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -19,7 +20,7 @@ Spec = dict[str, Any]
 Element = Any
 
 WRAPPER: Spec = {}
-BLOCKS = "".split()
+BLOCKS: list[str] = []
 
 
 def select(root: Element, spec: Spec) -> list[Element]:
@@ -168,14 +169,19 @@ def extract(html: str, url: str = "") -> list[dict[str, str | list[str]]]:
     for root, start in records(page, WRAPPER["record"]) if "record" in WRAPPER else [(page, page)]:
         record: dict[str, str | list[str]] = {}
         for field in WRAPPER["fields"]:
-            is_list, values = field.get("list", False), list[str]()
+            is_list, found = field.get("list", False), list[tuple[Element, str]]()
             for place in field["places"]:
                 if place.get("above"):
-                    before = (read(own, place, is_list) for own in reversed(above[id(place)]) if order[own] < order[start])
-                    found = next(filter(None, before), [])
+                    before = (own for own in reversed(above[id(place)]) if order[own] < order[start])
+                    elements = list(islice((own for own in before if read(own, place, is_list)), 1))
                 else:
-                    found = [text for element in select(root, place) for text in read(element, place, is_list)]
-                values += [text for text in found if text not in values]
+                    elements = select(root, place)
+                known = {text for _, text in found}
+                found += [(own, text) for own in elements for text in read(own, place, is_list) if text not in known]
+            if is_list and len(field["places"]) > 1:
+                inside = {element: number for number, element in enumerate(root.iter())}
+                found.sort(key=lambda value: inside.get(value[0], -1))
+            values = [text for _, text in found]
             if "resolve" in field:
                 against = base if base.startswith("http") else field["resolve"] or base
                 values = [quote(urljoin(against, text), safe="!#$%&'()*+,/:;=?@[]|~") for text in values]

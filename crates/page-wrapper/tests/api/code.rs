@@ -30,7 +30,7 @@ fn wrappers() -> Vec<Wrapper> {
             {"name": "stock", "select": "span", "pattern": "\\((\\d+) left"},
             {"name": "last", "select": "p", "lines": true, "nth": -1},
             {"name": "own", "select": ":scope::text", "join": true},
-            {"name": "pieces", "select": "p ::text", "list": true, "or": [{"select": "i:not(i:first-of-type)"}]},
+            {"name": "pieces", "select": "p ::text", "list": true, "or": [{"select": "i:not(i:first-of-type), b"}]},
             {"name": "all", "select": ":scope"}]},
         {"record": "dt", "extent": "siblings", "fields": [{"name": "term", "select": "dt"}, {"name": "uses", "select": "dd", "list": true}]},
         {"record": "#lines", "extent": "lines", "fields": [{"name": "name", "select": "b"}, {"name": "phone", "pattern": "\\d+"}]},

@@ -12,8 +12,8 @@ SEED: str = sys.argv[1]
 
 class Site(CrawlSpider):
     name = "site"
-    start_urls = [SEED]
-    rules = [Rule(LinkExtractor(allow=f"^{re.escape(SEED)}"))]
+    start_urls = (SEED,)
+    rules = (Rule(LinkExtractor(allow=f"^{re.escape(SEED)}")),)
 
 
 process = CrawlerProcess(
