@@ -10,6 +10,9 @@ use super::paragraph::{Mark, Paragraph};
 use super::sizes::{is_block, rank};
 use super::table::Table;
 
+/// Each link repeats the base URL, so past this many bytes of targets a page's links become text.
+const MAX_TARGET_BYTES: usize = 32 << 20;
+
 pub struct Blocks<'a> {
     selection: &'a Selection,
     /// What links are resolved against. Plain text has no links, and so none.
@@ -19,6 +22,7 @@ pub struct Blocks<'a> {
     /// In a heading or a table's cell, where blocks cannot nest.
     is_flat: bool,
     is_code: bool,
+    target_bytes: usize,
 }
 
 impl<'a> Blocks<'a> {
@@ -38,6 +42,7 @@ impl<'a> Blocks<'a> {
             paragraph: Paragraph::new(base.is_some()),
             is_flat: false,
             is_code: false,
+            target_bytes: 0,
         }
     }
 
@@ -92,7 +97,6 @@ impl<'a> Blocks<'a> {
     }
 
     fn inline(&mut self, element: Element<'_>) {
-        let target = |name| escape::target(self.base?, element.attribute(name)?);
         match element.name() {
             "br" if self.paragraph.ends_in_break() => self.end_paragraph(),
             "br" => self.paragraph.break_line(),
@@ -104,14 +108,19 @@ impl<'a> Blocks<'a> {
             {
                 self.children(element)
             }
-            "a" => self.marked(element, target("href").map(Mark::Link)),
+            "a" => {
+                let link = self.target(element, "href").map(Mark::Link);
+                self.marked(element, link);
+            }
             "b" | "strong" if !self.is_code => self.marked(element, Some(Mark::Emphasis("**"))),
             "i" | "em" if !self.is_code => self.marked(element, Some(Mark::Emphasis("*"))),
             "code" | "kbd" | "samp" | "tt" => self.code(element),
             "img" => {
                 // One with no description is an ornament, or a tracker.
                 let description = element.attribute("alt").unwrap_or_default().trim();
-                let source = target("data-src").or_else(|| target("src"));
+                let source = self
+                    .target(element, "data-src")
+                    .or_else(|| self.target(element, "src"));
                 if let Some(source) = source.filter(|_| !description.is_empty()) {
                     self.paragraph.push_image(description, &source);
                 }
@@ -123,6 +132,13 @@ impl<'a> Blocks<'a> {
             }
             _ => self.children(element),
         }
+    }
+
+    fn target(&mut self, element: Element<'_>, attribute: &str) -> Option<String> {
+        let base = self.base.filter(|_| self.target_bytes < MAX_TARGET_BYTES)?;
+        let target = escape::target(base, element.attribute(attribute)?)?;
+        self.target_bytes += target.len();
+        Some(target)
     }
 
     fn marked(&mut self, element: Element<'_>, mark: Option<Mark>) {
@@ -313,7 +329,17 @@ fn is_number(text: &str) -> bool {
 
 /// The language that a class of the listing, or of what is just around or in it, names.
 fn language(pre: Element<'_>) -> Option<&str> {
-    let near = pre.children().take(1).chain(pre.path().take(3));
+    // Many listings may share a parent, whose classes are read for each.
+    let is_brief = |element: &Element<'_>| {
+        element
+            .attribute("class")
+            .is_some_and(|classes| classes.len() <= 300)
+    };
+    let near = pre
+        .children()
+        .take(1)
+        .chain(pre.path().take(3))
+        .filter(is_brief);
     let prefixes = ["language-", "lang-", "highlight-source-", "highlight-"];
     let mut names = near.flat_map(Element::classes).filter_map(|class| {
         prefixes

@@ -42,12 +42,19 @@ pub fn is_marked_aside(element: Element<'_>) -> bool {
             "dialog" | "nav" | "noscript" => true,
             "aside" => !is_footnote(),
             // An accordion's heading is a button, and a quotation's footer names its source.
-            "button" => element.parent().is_none_or(|parent| {
-                rank(parent).is_none() || parent.text().trim() != element.text().trim()
-            }),
+            "button" => !is_whole_heading(element),
             "footer" => element.parent().is_none_or(|p| p.name() != "blockquote"),
             _ => false,
         }
+}
+
+fn is_whole_heading(element: Element<'_>) -> bool {
+    const MAX_BYTES: usize = 1000;
+    let heading = element.parent().filter(|&parent| rank(parent).is_some());
+    let text = heading
+        .map(Element::text)
+        .filter(|text| text.len() <= MAX_BYTES);
+    text.is_some_and(|text| text.trim() == element.text().trim())
 }
 
 #[rustfmt::skip]

@@ -24,7 +24,7 @@ pub fn article_text(root: Element<'_>, sizes: &[Size], title: &str) -> Vec<usize
         sizes,
         elements: 0,
     };
-    copy.escaped(title);
+    copy.escaped(start_of(title));
     copy.html.push_str("</title>");
     copy.children(root, 0);
     if copy.elements > MAX_ELEMENTS {
@@ -47,6 +47,11 @@ pub fn article_text(root: Element<'_>, sizes: &[Size], title: &str) -> Vec<usize
     owners
         .filter_map(|run| run.attr("data-of")?.parse().ok())
         .collect()
+}
+
+/// A title or a class is compared with many others, so only this much of it is copied.
+fn start_of(name: &str) -> &str {
+    &name[..name.floor_char_boundary(300)]
 }
 
 struct Copy<'a> {
@@ -94,7 +99,7 @@ impl Copy<'_> {
                 "src" => self.html.push_str(" src=/"),
                 "class" | "href" | "id" | "itemprop" | "rel" | "role" => {
                     let _ = write!(self.html, " {name}=\"");
-                    self.escaped(value);
+                    self.escaped(start_of(value));
                     self.html.push('"');
                 }
                 _ => {}

@@ -245,6 +245,19 @@ fn deep_nesting_loses_no_text_and_gives_output_in_proportion() {
     assert!(article(&spans).markdown().len() < 10 * spans.len());
 }
 
+#[test]
+fn long_names_that_many_elements_share_change_nothing() {
+    let long = "a b ".repeat(20_000);
+    let html = format!(
+        "<title>{long}</title><div class='{long}'>{}",
+        "<h2><button>Moss</button></h2><pre>mist()</pre>".repeat(300)
+    );
+    assert_eq!(
+        article(&html).markdown(),
+        ["## Moss\n\n```\nmist()\n```"; 300].join("\n\n")
+    );
+}
+
 /// Text that looks like markup, between real tags that have no text of their own in Markdown.
 fn markup_soup() -> impl Strategy<Value = String> {
     #[rustfmt::skip]
