@@ -229,7 +229,8 @@ impl<'t> Remains<'t> {
     /// The document of which the found prose is only a part, if there is one.
     ///
     /// It is the outermost ancestor that starts with a heading, and adds to the prose if it is a
-    /// manual, or doubles it if not. Or it is the whole page, if that is a headline over links.
+    /// manual, or doubles it if not. Code, tables and sections make a manual, as does prose that is one
+    /// item of a list. Or it is the whole page, if that is a headline over links.
     fn document_around(
         &self,
         found: &Found<'t>,
@@ -241,7 +242,9 @@ impl<'t> Remains<'t> {
             .size(found.core)
             .heading
             .and_then(|id| rank(self.tree.get(id)?));
+        let mut is_in_list = false;
         for ancestor in found.core.path() {
+            is_in_list |= matches!(ancestor.name(), "dl" | "ol" | "ul");
             let size = self.size(ancestor);
             let Some(heading) = size.heading else {
                 continue;
@@ -253,6 +256,7 @@ impl<'t> Remains<'t> {
             let is_above =
                 inner_rank.is_some_and(|inner| self.tree.get(heading).and_then(rank) < Some(inner));
             let is_manual = is_above
+                || is_in_list
                 || size.has_code_or_table()
                 || ancestor.children().filter(is_section).count() >= 3;
             let is_index = size.text == self.size(self.root).text

@@ -80,6 +80,15 @@ fn every_section_of_a_manual_is_kept() {
 }
 
 #[test]
+fn one_long_definition_does_not_stand_for_its_list() {
+    let html = format!(
+        "<h1>Terms</h1><dl><dt>Moss<dd>{}<dt>Fern<dd>Older</dl>",
+        prose("moss", 6)
+    );
+    assert_parts(&html, &["Moss\n", "Fern\n", "Older"], &[]);
+}
+
+#[test]
 fn a_page_that_is_hidden_or_is_only_links_still_has_its_text() {
     let hidden = format!("<div style='display: none'>{}</div>", prose("moss", 2));
     assert_parts(&hidden, &["moss grows"], &[]);
