@@ -23,7 +23,7 @@ use self::start::Start;
 use self::state::State;
 use crate::context::Context;
 use crate::crawl::{
-    self, FocusOptions, Policy, ProbeOptions, RenderOptions, RequestOptions, RuleOptions,
+    self, Extent, FocusOptions, Policy, ProbeOptions, RenderOptions, RequestOptions, RuleOptions,
 };
 use crate::error::Result;
 use crate::harvest::{self, Harvest};
@@ -188,7 +188,9 @@ impl Options {
         state: &mut State,
         context: &Context,
     ) -> Result<Summary> {
-        let (mut crawl, began) = (self.crawl_options(start.seeds(state)), Instant::now());
+        // A root would bring the whole site into the scope.
+        let seeds = start.seeds(state, self.rules.scope != Some(Extent::Prefix));
+        let (mut crawl, began) = (self.crawl_options(seeds), Instant::now());
         let mut run = |state: &State, limit: Option<u64>, context: &Context| {
             crawl.rules.max_pages = limit.into_iter().chain(self.rules.max_pages).min();
             crawl.rules.time_limit = self

@@ -138,7 +138,7 @@ impl Start {
     }
 
     /// The folders, the rows' pages, their sites' roots and the further URLs.
-    pub fn seeds(&self, state: &State) -> Vec<String> {
+    pub fn seeds(&self, state: &State, has_roots: bool) -> Vec<String> {
         let pages = self
             .rows
             .iter()
@@ -147,7 +147,11 @@ impl Start {
         let urls = pages
             .clone()
             .cloned()
-            .chain(pages.filter_map(|url| url.join("/").ok()))
+            .chain(
+                pages
+                    .filter(|_| has_roots)
+                    .filter_map(|url| url.join("/").ok()),
+            )
             .map(String::from);
         let seeds: IndexSet<String> = self
             .served()

@@ -40,6 +40,8 @@ pub(super) struct Cells<'a, 'c> {
     /// Whether the copied elements hold one line each, and no text in other elements beside their own.
     is_one_line: bool,
     is_unmixed: bool,
+    /// The copied elements whose text is all in one child, each with that child.
+    fillers: Vec<(Element<'c>, Element<'c>)>,
     /// While the trim is still to be learned: a text that holds one of these values counts as it.
     held: Option<&'a [Model<'c>]>,
     known: Vec<OnceLock<Box<[Cell]>>>,
@@ -49,6 +51,13 @@ fn is_mixed(element: Element<'_>) -> bool {
     let lengths = element.children().map(|child| child.text().trim().len());
     let inner: usize = lengths.sum();
     inner > 0 && element.nodes().any(|child| matches!(child, selector_evolve::Child::Text(text) if text.contains(char::is_alphanumeric)))
+}
+
+/// The child that holds all of an element's text.
+fn filler(element: Element<'_>) -> Option<Element<'_>> {
+    element
+        .children()
+        .find(|child| child.text().trim().len() == element.text().trim().len())
 }
 
 fn has_lines(element: Element<'_>) -> bool {
@@ -127,6 +136,11 @@ impl<'a, 'c> Cells<'a, 'c> {
                 && is_short
                 && !is_list
                 && !models.iter().any(|(element, _)| is_mixed(*element)),
+            fillers: models
+                .iter()
+                .filter(|_| is_whole)
+                .filter_map(|(element, _)| Some((*element, filler(*element)?)))
+                .collect(),
             held: awaits_trim.then_some(copied),
             known: vec![OnceLock::new(); tree.len()],
             site,
@@ -152,6 +166,8 @@ impl<'a, 'c> Cells<'a, 'c> {
         };
         let remark = match () {
             () if self.is_one_line && has_lines(element) => 0.8,
+            // A badge or a remark stands beside the child that held the copied value.
+            () if self.has_remark(element) => 0.8,
             () if self.is_unmixed && is_mixed(element) => 0.1,
             () => 0.0,
         };
@@ -170,6 +186,18 @@ impl<'a, 'c> Cells<'a, 'c> {
             .unwrap_or(0.0)
             + remark
             + prior
+    }
+
+    fn has_remark(&self, element: Element<'_>) -> bool {
+        let has_child = |inner: Element<'_>| {
+            element
+                .children()
+                .any(|child| child.difference(inner) == 0.0 && !child.text().trim().is_empty())
+        };
+        self.fillers
+            .iter()
+            .any(|(outer, inner)| outer.name() == element.name() && has_child(*inner))
+            && filler(element).is_none()
     }
 
     fn read(&self, element: Element<'_>) -> Box<[Cell]> {

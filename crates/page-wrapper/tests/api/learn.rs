@@ -387,3 +387,19 @@ fn a_heading_is_taken_before_the_span_that_fills_it() {
     );
     assert_eq!(table(&wrapper, &page("split")), ["split"]);
 }
+
+#[test]
+fn a_badge_beside_a_value_is_left_out() {
+    let page = format!(
+        "<dl>{}<dt><a href=/>Gil Tarn</a><span>New</span><dd>555-0107</dl>",
+        people("<dt><a href=/>NAME</a><dd>PHONE")
+    );
+    let wrapper = learn(
+        &[&page],
+        &examples(
+            "name/phone",
+            &[(0, "Ada Fenby/555-0101"), (0, "Bo Ng/555-0172")],
+        ),
+    );
+    assert_eq!(table(&wrapper, &page)[6], "Gil Tarn/555-0107");
+}
