@@ -4,6 +4,7 @@ mod agents;
 mod closing;
 mod focus;
 mod folders;
+mod like;
 mod probe;
 mod rendering;
 mod requests;
@@ -16,12 +17,15 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use focused_crawler::store::Batch;
-use focused_crawler::{Crawl, Crawler, LocalVisitor, Store, Summary, Url, Visitor};
+use focused_crawler::{
+    Crawl, Crawler, Like, LocalVisitor, Relevance, Store, Summary, Url, Visitor,
+};
 use page_wrapper::Wrapper;
 
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::harvest::drift;
+use crate::models::KeptModel;
 use crate::options::{Keys, options};
 use crate::{stored, wrappers};
 
@@ -47,12 +51,16 @@ options! {
     pub struct Options {
         /// Where to start: URLs of pages, sitemaps or feeds, or local folders to serve and crawl
         #[arg(value_name = "URL")]
-        #[required_unless(seeds)]
+        #[required_unless(seeds, like)]
         urls: Vec<String>,
 
         /// A list of further URLs, one a line, or a table with a `url` column
         #[arg(long, value_name = "FILE")]
         seeds: Option<PathBuf>,
+
+        /// Pages of the kind that you want, in place of a model; the crawl starts at them too, and learns as it goes
+        #[arg(long, value_name = "URL", num_args = 1..)]
+        like: Vec<String>,
 
         /// The folder that keeps the crawl [default: evoforage-out]
         #[arg(long, short, value_name = "DIR")]
@@ -142,7 +150,26 @@ impl Options {
     /// Fails if the options or a seed are wrong, with no request made.
     pub(crate) fn check(&self) -> Result<()> {
         self.check_rules()?;
+        self.examples()?;
         seeds::Seeds::read(&self.urls, self.seeds.as_deref()).map(drop)
+    }
+
+    fn place(&self) -> stored::Place<'_> {
+        let folder = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
+        stored::Place::new(folder, self.store.as_deref())
+    }
+
+    /// The URLs of `--like`.
+    fn examples(&self) -> Result<Vec<Url>> {
+        let has_rival =
+            self.focus.model.is_some() || !self.focus.keywords.is_empty() || self.agents.is_given();
+        if has_rival && !self.like.is_empty() {
+            return Err(Error::option(
+                "like",
+                "--like cannot be used with --model, --keywords or --agent",
+            ));
+        }
+        self.like.iter().map(|url| seeds::parse(url)).collect()
     }
 
     /// As [`run`](Self::run), but once any seed has given a page, the sites' answers are left to
@@ -150,8 +177,7 @@ impl Options {
     pub(crate) fn crawl(&self, context: &Context) -> Result<Summary> {
         let summary = self.crawl_sites(None, context)?;
         if self.refresh {
-            let folder = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
-            let mut store = stored::Place::new(folder, self.store.as_deref()).read()?;
+            let mut store = self.place().read()?;
             drift::find(&mut store)?
                 .iter()
                 .for_each(|drift| context.warn(drift));
@@ -176,6 +202,51 @@ impl Options {
         report: impl FnOnce(&Summary) -> Result<()>,
     ) -> Result<Summary> {
         self.check_rules()?;
+        let examples = self.examples()?;
+        if examples.is_empty() {
+            return self.crawl_once(None, around, context, report);
+        }
+        let mut options = self.clone();
+        // Read here, since standard input cannot be read again for each round.
+        let listed = seeds::Seeds::read(&[], options.seeds.take().as_deref())?;
+        let urls = self.like.iter().chain(&self.urls).cloned();
+        options.urls = urls
+            .chain(listed.urls().iter().map(Url::to_string))
+            .collect();
+        if !options.focus.is_classic() {
+            options.focus.policy.get_or_insert(Policy::Adaptive);
+        }
+        let summary = like::in_rounds(
+            Like::new(examples),
+            self.place(),
+            self.rules.max_pages,
+            context,
+            |round| {
+                options.rules.max_pages = round.max_pages.or(self.rules.max_pages);
+                if let Some(started) = round.started {
+                    // A new round does not know when the last one's requests were made.
+                    std::thread::sleep(self.requests.delay());
+                    (options.refresh, options.trust_answers, options.retry_failed) =
+                        (false, false, false);
+                    options.rules.time_limit = self
+                        .rules
+                        .time_limit
+                        .map(|limit| limit.saturating_sub(started.elapsed()));
+                }
+                options.crawl_once(Some(round.like), around, context, |_| Ok(()))
+            },
+        )?;
+        report(&summary)?;
+        Ok(summary)
+    }
+
+    fn crawl_once(
+        &self,
+        like: Option<&Like>,
+        around: Option<Around<'_>>,
+        context: &Context,
+        report: impl FnOnce(&Summary) -> Result<()>,
+    ) -> Result<Summary> {
         context.check_cancelled()?;
         let seeds = seeds::Seeds::read(&self.urls, self.seeds.as_deref())?;
         let wrapper = self.wrapper.as_deref().map(wrappers::load).transpose()?;
@@ -198,8 +269,11 @@ impl Options {
         let builder = self.probe.apply(builder)?;
         visitor = visitor.always_parse(self.probe.is_on());
 
-        let folder = self.out.as_deref().unwrap_or(DEFAULT_OUT.as_ref());
-        let place = stored::Place::new(folder, self.store.as_deref());
+        if let Some(like) = like {
+            visitor = visitor.relevance(like.clone());
+        }
+
+        let place = self.place();
         let mut store = place.open()?;
         if let Some(wrapper) = settle_wrapper(&mut store, wrapper)? {
             visitor = visitor.extractor(wrapper);
@@ -222,6 +296,10 @@ impl Options {
             .build()?;
         let summary = watch(crawler.start()?, context)?;
         remote.inspect(|remote| agents::report(remote, context));
+        if let Some(focus::Topic::Model(topic)) = &focus.topic {
+            // Only now has the crawl accepted it as its own.
+            KeptModel::new(topic, topic.fingerprint()).write(&mut *place.open()?)?;
+        }
         report(&summary)?;
         focus.report(|| place.read(), context)?;
         Ok(summary)

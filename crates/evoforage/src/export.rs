@@ -2,6 +2,7 @@
 
 mod articles;
 mod rows;
+mod verdicts;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use serde_json::{Value, json};
 
 use self::articles::Articles;
 use self::rows::{Cells, Columns, Rows};
+use self::verdicts::Verdicts;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::extract;
@@ -59,6 +61,20 @@ options! {
         /// Extract with this wrapper, in place of the crawl's own
         #[arg(long, value_name = "FILE")]
         wrapper: Option<PathBuf>,
+
+        /// Judge the pages again, together: by their neighbours in the site too
+        #[arg(long)]
+        with_links: bool,
+
+        /// With --with-links, judge by this model, in place of the crawl's own
+        #[arg(long, value_name = "FILE")]
+        #[needs(with_links)]
+        model: Option<PathBuf>,
+
+        /// With --with-links, the label that you want [default: the crawl's own]
+        #[arg(long, value_name = "LABEL")]
+        #[needs(with_links)]
+        topic: Option<String>,
 
         /// What to print
         #[arg(long, value_enum)]
@@ -252,12 +268,22 @@ fn export<'a>(
     let folder = options.dir.clone().unwrap_or_default();
     let mut store = stored::Place::new(&folder, options.store.as_deref()).read()?;
 
+    let mut verdicts = Verdicts::default();
+    if options.with_links {
+        let crawl = options
+            .store
+            .as_ref()
+            .map_or_else(|| folder.clone(), PathBuf::from);
+        let topic = (options.model.as_deref(), options.topic.as_deref());
+        verdicts = Verdicts::with_links(crawl, &mut *store, topic, context)?;
+    }
+
     let (mut columns, mut kept) = (Columns::default(), 0);
     let urls = sorted_urls(&mut store, |record| {
         kept += u64::from(record.is_page());
         columns.make_room(record);
-        record.is_relevant()
-            || (record.is_page() && (options.all || options.format == Format::Labels))
+        let is_relevant = verdicts.of(record).is_some_and(|verdict| verdict.relevant);
+        record.is_page() && (is_relevant || options.all || options.format == Format::Labels)
     })?;
     if let Some(wrapper) = &wrapper {
         columns.fields = wrapper.columns().into_iter().collect();
@@ -298,6 +324,7 @@ fn export<'a>(
         else {
             continue;
         };
+        record.visit.verdict = verdicts.of(&record);
         if needs_bodies && record.visit.body.is_none() {
             bodiless += 1;
             continue;

@@ -101,6 +101,29 @@ impl Labels {
         Ok(labels)
     }
 
+    /// One label for the pages at these URLs, and none for any other. `flag` names where they were given.
+    pub(crate) fn for_urls(
+        urls: &[String],
+        label: &str,
+        flag: &str,
+        context: &Context,
+    ) -> Result<Self> {
+        let table = Arc::<Path>::from(Path::new(flag));
+        let row = |(url, line): (&String, usize)| Row {
+            url: url.clone(),
+            label: label.to_owned(),
+            table: Arc::clone(&table),
+            line,
+        };
+        let mut labels = Self {
+            rows: urls.iter().zip(1..).map(row).collect(),
+            tables: vec![(flag.into(), urls.len())],
+            ..Self::default()
+        };
+        labels.index(context)?;
+        Ok(labels)
+    }
+
     /// `Faculty` and `faculty` are one label, spelled in lower case if any row does so.
     fn unify_letter_case(&mut self) {
         let mut spellings: HashMap<String, String> = HashMap::new();
@@ -217,21 +240,25 @@ impl Tally<'_> {
         }
     }
 
-    /// Notes how many pages have no label.
-    ///
-    /// # Errors
-    ///
-    /// If a table matched no page, or no page has a label.
-    pub fn check(&self, context: &Context) -> Result<()> {
+    /// The URLs of the rows that have met no page.
+    pub(crate) fn unmatched(&self) -> impl Iterator<Item = &str> {
+        let rows = self.labels.rows.iter().enumerate();
+        rows.filter(|&(index, _)| !self.matches_a_page(index))
+            .map(|(_, row)| row.url.as_str())
+    }
+
+    fn matches_a_page(&self, index: usize) -> bool {
+        let url = Url::parse(&self.labels.rows[index].url).ok();
+        let first = url.and_then(|url| self.labels.by_url.get(&without_fragment(&url)));
+        self.is_used[first.map_or(index, |&first| first)]
+    }
+
+    /// As [`check`](Self::check), with no note.
+    pub(crate) fn check_matches(&self) -> Result<()> {
         let mut start = 0;
         for (path, end) in &self.labels.tables {
             let row = &self.labels.rows[start];
-            let matches_a_page = |index: usize| {
-                let url = Url::parse(&self.labels.rows[index].url).ok();
-                let first = url.and_then(|url| self.labels.by_url.get(&without_fragment(&url)));
-                self.is_used[first.map_or(index, |&first| first)]
-            };
-            if !(start..*end).any(matches_a_page) {
+            if !(start..*end).any(|index| self.matches_a_page(index)) {
                 let page = self
                     .example
                     .iter()
@@ -250,6 +277,16 @@ impl Tally<'_> {
                 "no page has a label: give --labels a table with the columns url and label, or put the pages in one sub-folder for each label",
             ));
         }
+        Ok(())
+    }
+
+    /// Notes how many pages have no label.
+    ///
+    /// # Errors
+    ///
+    /// If a table matched no page, or no page has a label.
+    pub fn check(&self, context: &Context) -> Result<()> {
+        self.check_matches()?;
         let all = self.labelled + self.unlabelled;
         match self.unlabelled {
             0 => {}

@@ -6,7 +6,7 @@
 //! /// The help text
 //! #[arg(long, value_name = "N")]     how clap shows and reads it; #[command(flatten)] for a group
 //! #[required = true]                 the rules, each optional, in this order
-//! #[required_unless(other)]
+//! #[required_unless(other, another)]
 //! #[needs(other)]
 //! #[excludes(other, another)]
 //! #[alias("name")]
@@ -107,7 +107,7 @@ macro_rules! options {
             $(#[arg($($arg:tt)*)])?
             $(#[command($flatten:ident)])?
             $(#[required = $required:tt])?
-            $(#[required_unless($instead:ident)])?
+            $(#[required_unless($($instead:ident),+)])?
             $(#[needs($needed:ident)])?
             $(#[excludes($($excluded:ident),+)])?
             $(#[alias($alias:tt)])?
@@ -127,7 +127,7 @@ macro_rules! options {
                 $(arg($($arg)*),)?
                 $(command($flatten),)?
                 $(arg(required = $required),)?
-                $(arg(required_unless_present = $crate::options::plain(stringify!($instead))),)?
+                $(arg(required_unless_present_any = [$($crate::options::plain(stringify!($instead))),+]),)?
                 $(arg(requires = $crate::options::plain(stringify!($needed))),)?
                 $($(arg(conflicts_with = $crate::options::plain(stringify!($excluded))),)+)?
                 $(arg(alias = $alias),)?
@@ -163,8 +163,8 @@ macro_rules! options {
                         require(_value.is_given(), &[_name], None)?;
                     })?
                     $(
-                        let is_given = _value.is_given() || self.$instead.is_given();
-                        require(is_given, &[_name, stringify!($instead)], None)?;
+                        let is_given = _value.is_given() || $(self.$instead.is_given())||+;
+                        require(is_given, &[_name, $(stringify!($instead)),+], None)?;
                     )?
                     $(if _value.is_given() {
                         require(self.$needed.is_given(), &[stringify!($needed)], Some(_name))?;

@@ -1,11 +1,15 @@
 //! Evolves a page classifier from labelled pages.
 
+mod unlabelled;
+
 use std::path::PathBuf;
 
+use focused_crawler::Like;
 use ga_classifier::classic::Classic;
 use ga_classifier::{Featurizer, Generation, Model, Stop, Trainer, TrainingSet};
 use page_features::{Language, TermList};
 
+use self::unlabelled::{Kept, Sampler};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::labels::Labels;
@@ -20,6 +24,7 @@ options! {
 Examples:
   evoforage train pages -o model.json      (pages/faculty/, pages/other/, ...)
   evoforage train site.warc.gz --labels labels.csv -o model.json
+  evoforage train crawl -o model.json --like https://example.edu/~ada/ https://example.edu/~bo/
   evoforage train crawl --method classic --terms designation=titles.txt -o model.json")]
     pub struct Options {
         /// WARC files, folders of saved pages, or crawl folders
@@ -30,6 +35,11 @@ Examples:
         /// A table with the columns url and label; repeatable [default: the names of the sub-folders]
         #[arg(long, value_name = "CSV")]
         labels: Vec<PathBuf>,
+
+        /// A few wanted pages, in place of labels: URLs among PAGES, or saved pages or folders of them
+        #[arg(long, value_name = "PAGE", num_args = 1..)]
+        #[excludes(labels)]
+        like: Vec<PathBuf>,
 
         /// Where to save the model
         #[arg(short, long, value_name = "MODEL")]
@@ -102,14 +112,20 @@ impl Options {
     pub fn run(&self, context: &Context) -> Result<Model> {
         self.check()?;
         let lists = self.terms.iter().map(|(_, path)| path);
-        files::check_saved_output(&self.output, lists.chain(&self.labels).chain(&self.pages))?;
+        files::check_saved_output(
+            &self.output,
+            lists
+                .chain(&self.labels)
+                .chain(&self.like)
+                .chain(&self.pages),
+        )?;
         let set = read_pages(self, context)?;
         let model = evolve(self, &set, context)?;
         context.check_cancelled()?;
         (model.save(&self.output)).map_err(|error| {
             Error::caused_by(ErrorKind::Io, error).within("cannot save the model")
         })?;
-        describe(&model, context)?;
+        describe(&model, set.unlabelled(), context)?;
         context.note(format_args!("saved {}", paths::name(&self.output)));
         Ok(model)
     }
@@ -119,6 +135,9 @@ impl Options {
         if self.method == Method::Default && self.topic.is_some() {
             let problem = "--topic is for the classic methods; the default learns every label";
             return Err(Error::option("topic", problem));
+        }
+        if self.method != Method::Default && !self.like.is_empty() {
+            return Err(Error::option("like", "--like is for the default method"));
         }
         if self.method != Method::Default && self.no_evolution {
             let problem = "--no-evolution is for the default method";
@@ -139,28 +158,75 @@ fn read_pages(options: &Options, context: &Context) -> Result<TrainingSet> {
     if !reads_labels && !options.labels.is_empty() {
         context.note("the classic method reads no labels; --method classic-labelled does");
     }
-    let labels = Labels::read(if reads_labels { &options.labels } else { &[] }, context)?;
-    let mut tally = labels.tally();
-    let mut set = TrainingSet::new(featurizer.clone());
-    pages::for_each_on(
+    let is_url = |like: &&PathBuf| paths::as_url(like).is_some();
+    let (urls, saved): (Vec<&PathBuf>, Vec<&PathBuf>) = options.like.iter().partition(is_url);
+    let labels = if options.like.is_empty() {
+        Labels::read(if reads_labels { &options.labels } else { &[] }, context)?
+    } else {
+        let urls: Vec<String> = urls
+            .iter()
+            .map(|url| url.to_string_lossy().into_owned())
+            .collect();
+        Labels::for_urls(&urls, Like::LABEL, "--like", context)?
+    };
+    let (mut set, threads) = (
+        TrainingSet::new(featurizer.clone()),
         options.search.threads(),
+    );
+    if !saved.is_empty() {
+        let saved: Vec<PathBuf> = saved.into_iter().cloned().collect();
+        pages::for_each_on(
+            threads,
+            &saved,
+            context,
+            |input| featurizer.sample(&input.page),
+            |sample| {
+                set.add_sample(sample, Some(Like::LABEL));
+                Ok(())
+            },
+        )?;
+    }
+    let (mut tally, sampler, mut unlabelled) = (labels.tally(), Sampler::new(), Kept::default());
+    pages::for_each_on(
+        threads,
         &options.pages,
         context,
         |input| {
             let found = labels.of(&input);
             let is_wanted = found.label.is_some() || !reads_labels;
-            (is_wanted.then(|| featurizer.sample(&input.page)), found)
+            let is_spare = !is_wanted && options.method == Method::Default;
+            let spare = is_spare
+                .then(|| sampler.sample(&input.page, &featurizer))
+                .flatten();
+            (
+                is_wanted.then(|| featurizer.sample(&input.page)),
+                spare,
+                found,
+            )
         },
-        |(sample, found)| {
+        |(sample, spare, found)| {
             tally.add(&found);
             if let Some(sample) = sample {
                 set.add_sample(sample, found.label.as_deref());
             }
+            spare
+                .into_iter()
+                .for_each(|spare| sampler.offer(spare, &mut unlabelled));
             Ok(())
         },
     )?;
+    let labelled = set.len();
+    unlabelled
+        .into_samples()
+        .for_each(|sample| set.add_sample(sample, None));
     if reads_labels {
-        tally.check(context)?;
+        if options.like.is_empty() && set.labels().len() == 1 {
+            tally.check_matches()?;
+        } else if options.like.is_empty() {
+            tally.check(context)?;
+        } else if let Some(url) = tally.unmatched().next() {
+            return Err(Error::input(format!("--like {url} is not among the pages")));
+        }
         let counts: Vec<String> = set
             .labels()
             .take(20)
@@ -173,7 +239,7 @@ fn read_pages(options: &Options, context: &Context) -> Result<TrainingSet> {
         };
         context.note(format_args!(
             "training on {} pages: {}{more}",
-            set.len(),
+            labelled,
             counts.join(", ")
         ));
     } else {
@@ -201,10 +267,10 @@ fn evolve(options: &Options, set: &TrainingSet, context: &Context) -> Result<Mod
         Method::Classic => Classic::new(),
         Method::ClassicLabelled => Classic::labelled(),
         Method::Default => {
-            let trainer = Trainer::new()
-                .seed(seed)
-                .threads(threads)
-                .evolve(!options.no_evolution);
+            let mut trainer = Trainer::new().seed(seed).threads(threads);
+            if options.no_evolution {
+                trainer = trainer.evolve(false);
+            }
             let trainer = trainer.stop(within_limit(Stop::evaluations(Trainer::EVALUATIONS)));
             return Ok(trainer.train_observed(set, observe)?);
         }
@@ -219,15 +285,41 @@ fn evolve(options: &Options, set: &TrainingSet, context: &Context) -> Result<Mod
     Ok(classic.train_observed(set, observe)?)
 }
 
-fn describe(model: &Model, context: &Context) -> Result<()> {
+fn describe(model: &Model, unlabelled: usize, context: &Context) -> Result<()> {
     let summary = model.summary();
+    if let Some(alike) = summary.found_alike() {
+        context.note(format_args!(
+            "{alike} of {unlabelled} pages without a label are like the labelled ones"
+        ));
+        if alike == 0 || 2 * alike > unlabelled {
+            let share = if alike == 0 {
+                "no page is"
+            } else {
+                "most pages are"
+            };
+            context.warn(format_args!(
+                "{share} like the examples; check the result with `classify`"
+            ));
+        }
+    }
+    let has_evolved = !summary.history().is_empty();
+    if summary.with_evolution().is_some() && !has_evolved {
+        context.note("evolution is skipped: it gains nothing with up to 100 pages a label");
+    }
     for (which, score) in [
-        ("without", summary.without_evolution()),
-        ("with", summary.with_evolution()),
+        ("without evolution", summary.without_evolution()),
+        (
+            "with evolution",
+            summary.with_evolution().filter(|_| has_evolved),
+        ),
+        (
+            "with links, of the pages that have neighbours",
+            summary.with_links(),
+        ),
     ] {
         if let Some(score) = score {
             context.note(format_args!(
-                "held out, {which} evolution: macro-F1 {:.3}, accuracy {:.3}, log loss {:.3}",
+                "held out, {which}: macro-F1 {:.3}, accuracy {:.3}, log loss {:.3}",
                 score.macro_f1(),
                 score.accuracy(),
                 score.log_loss()

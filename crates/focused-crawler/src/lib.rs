@@ -44,7 +44,7 @@
 //!
 //! | trait | decides | supplied |
 //! |---|---|---|
-//! | [`Relevance`] | which pages matter | [`Keywords`]; `ModelTopic`, with the feature `classifier` |
+//! | [`Relevance`] | which pages matter | [`Keywords`]; `ModelTopic` and `Like`, with the feature `classifier` |
 //! | [`Extractor`] | what to take from a page | `page_wrapper::Wrapper`, with the feature `page-wrapper`; `regex_compose::Wrapper`, with `wrapper` |
 //! | [`LinkPolicy`] | which link is fetched next | see [`policy`] |
 //! | [`UrlFilter`] | which URLs are followed and classified | [`WordFilter`] |
@@ -103,7 +103,7 @@ pub use summary::{Ending, Progress, SeedFailure, Summary};
 pub use target::Target;
 pub use topic::Keywords;
 #[cfg(feature = "classifier")]
-pub use topic::ModelTopic;
+pub use topic::{Like, ModelTopic};
 pub use url::Url;
 pub use visit::{Extractor, LocalVisitor, Relevance, Verdict, Visitor};
 pub use warning::{Warning, WarningKind};

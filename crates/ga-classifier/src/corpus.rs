@@ -1,7 +1,7 @@
 //! Many feature vectors, with each feature's name kept once.
 
 use foldhash::HashMap;
-use page_features::{Feature, FeatureKey, Features};
+use page_features::{Feature, FeatureKey, Features, Group};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cell {
@@ -103,6 +103,16 @@ impl Corpus {
         self.spellings
             .get(&feature)
             .map(|(leader, _)| leader.as_str())
+    }
+
+    /// A row as the vector that it was made from.
+    pub fn features(&self, row: usize) -> Features {
+        let mut features = Features::without_names();
+        for cell in self.row(row) {
+            let group = Group::new(self.groups[self.group_of(cell.feature)]);
+            (0..cell.count).for_each(|_| features.add(group, self.name(cell.feature)));
+        }
+        features
     }
 
     pub fn row(&self, row: usize) -> &[Cell] {

@@ -13,9 +13,9 @@ pub enum Error {
     /// No page has a label, and the method needs some.
     #[error("no page has a label")]
     NoLabels,
-    /// Every labelled page has this one label.
+    /// Every labelled page has this one label, and there are too few unlabelled pages to stand for the rest.
     #[error(
-        "every labelled page has the label {0:?}; label some pages of another kind too, as \"other\" for example"
+        "every labelled page has the label {0:?}; label some pages of another kind too, as \"other\" for example, or add ten or more pages without a label"
     )]
     OneLabel(String),
     /// There are more labels than [`TrainingSet::MAX_LABELS`](crate::TrainingSet::MAX_LABELS).

@@ -11,6 +11,7 @@ use page_features::{
 use serde::{Deserialize, Serialize};
 
 use crate::links::LinkSample;
+use crate::neighbours::Position;
 
 /// What a model file says of its features.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +111,7 @@ impl Featurizer {
             features,
             site,
             links,
+            position: reads_links.then(|| Position::of(page)),
         }
     }
 
@@ -175,6 +177,7 @@ pub struct Sample {
     pub(crate) features: Features,
     pub(crate) site: Option<String>,
     pub(crate) links: Option<LinkSample>,
+    pub(crate) position: Option<Position>,
 }
 
 impl Sample {
@@ -184,6 +187,7 @@ impl Sample {
             features,
             site: None,
             links: None,
+            position: None,
         }
     }
 

@@ -28,10 +28,13 @@
 //! [`Trainer`] splits the pages by site and fits a linear model to all parts but one, in turn. A
 //! genetic algorithm then evolves the weight of each group of features (title words, URL shape and
 //! so on), which groups to drop, and each label's threshold. It is scored only on pages whose site
-//! the fit did not see. The winner is applied to a fit on all pages.
+//! the fit did not see. The winner is applied to a fit on all pages. With up to 100 pages a label
+//! evolution gains nothing, and is skipped.
 //!
 //! | to | use |
 //! |---|---|
+//! | classify a site's pages together, by their links too | [`Model::classify_with_links`] |
+//! | learn from a few wanted pages and an unlabelled crawl | [`TrainingSet::add_unlabelled`] |
 //! | set the language and term lists, or bring your own features | [`Featurizer`] |
 //! | evolve towards a goal of your own | [`Fitness`] |
 //! | evolve a genome of your own | [`Encoding`] |
@@ -42,6 +45,7 @@
 
 pub mod classic;
 
+mod address;
 mod best_terms;
 mod confusion;
 mod corpus;
@@ -50,6 +54,8 @@ mod featurizer;
 mod linear;
 mod links;
 mod model;
+mod neighbours;
+mod one_label;
 mod search;
 mod trainer;
 mod training_set;
@@ -60,7 +66,7 @@ pub use error::Error;
 pub use featurizer::{Featurizer, Sample};
 pub use ga_core::{self, Stop};
 pub use links::LinkScore;
-pub use model::{FeatureWeight, HeldOutScore, Model, Prediction, Summary};
+pub use model::{FeatureWeight, HeldOutScore, LinkedPage, Model, Prediction, Summary};
 pub use page_features;
 pub use search::Generation;
 pub use trainer::Trainer;

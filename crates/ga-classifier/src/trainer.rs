@@ -1,15 +1,20 @@
 //! The default method: evolution around a linear fit.
 
 use ga_core::Stop;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::best_terms::best_terms;
 use crate::linear::{self, Emphasis, Fit, Linear, Matrix};
 use crate::links::LinkModel;
 use crate::model::{Classifier, HeldOutScore, Summary};
+use crate::neighbours::{NeighbourTask, ScoredPage};
+use crate::one_label::guess_labels;
 use crate::search::Search;
 use crate::training_set::Task;
 use crate::tuning::{Folds, HeldOut, Judge};
-use crate::{Encoding, Error, Fitness, Generation, GroupWeights, Model, Quality, TrainingSet};
+use crate::{
+    Encoding, Error, Fitness, Generation, GroupWeights, Model, Quality, TrainingSet, Tuning,
+};
 
 /// Trains the default model. One seed gives one model, at any thread count.
 ///
@@ -29,16 +34,23 @@ use crate::{Encoding, Error, Fitness, Generation, GroupWeights, Model, Quality, 
 #[derive(Clone, Debug)]
 pub struct Trainer<E = GroupWeights, F = Quality> {
     search: Search,
-    evolve: bool,
+    /// `None` leaves it to the number of pages.
+    evolve: Option<bool>,
     encoding: E,
     fitness: F,
 }
 
+/// With no more pages than this for each label, evolution has gained nothing.
+const FEW_PAGES_A_LABEL: usize = 100;
+/// The search over relations has a third as many genes as that over feature groups.
+const RELATION_EVALUATIONS: u64 = 1_000;
+
 /// A linear model for one task.
-pub(crate) struct Fitted {
-    pub linear: Linear,
-    pub summary: Summary,
-    pub folds: Folds,
+struct Fitted {
+    linear: Linear,
+    summary: Summary,
+    /// By example: its probabilities from a fit that had not seen it.
+    held_out: Vec<Option<Vec<f32>>>,
 }
 
 impl Default for Trainer {
@@ -55,7 +67,7 @@ impl Trainer {
     pub fn new() -> Self {
         Self {
             search: Search::until(Stop::evaluations(Self::EVALUATIONS)),
-            evolve: true,
+            evolve: None,
             encoding: GroupWeights,
             fitness: Quality,
         }
@@ -86,9 +98,12 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
     }
 
     /// With `false`, the linear fit is only calibrated, which shows what evolution adds.
+    ///
+    /// By default evolution runs with more than 100 pages a label, since with fewer it gains
+    /// nothing, and always with a [`fitness`](Self::fitness) or an [`encoding`](Self::encoding) of your own.
     #[must_use]
     pub fn evolve(mut self, evolve: bool) -> Self {
-        self.evolve = evolve;
+        self.evolve = Some(evolve);
         self
     }
 
@@ -96,7 +111,7 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
     pub fn fitness<T: Fitness>(self, fitness: T) -> Trainer<E, T> {
         Trainer {
             search: self.search,
-            evolve: self.evolve,
+            evolve: self.evolve.or(Some(true)),
             encoding: self.encoding,
             fitness,
         }
@@ -106,13 +121,14 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
     pub fn encoding<T: Encoding>(self, encoding: T) -> Trainer<T, F> {
         Trainer {
             search: self.search,
-            evolve: self.evolve,
+            evolve: self.evolve.or(Some(true)),
             encoding,
             fitness: self.fitness,
         }
     }
 
-    /// Trains a model on the set's labelled pages.
+    /// Trains a model on the set's labelled pages or, if they have only one label, on those and
+    /// the [unlabelled](TrainingSet::add_unlabelled) ones.
     ///
     /// # Errors
     ///
@@ -133,64 +149,96 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
         set: &TrainingSet,
         mut observe: impl FnMut(&Generation),
     ) -> Result<Model, Error> {
-        let task = set.task()?;
-        let Fitted {
-            linear,
-            summary,
-            folds,
-        } = self.fit(&task, &mut observe)?;
-        let links = LinkModel::train(set, &task);
-        let terms = best_terms(&task, &folds, &linear);
-        Ok(Model::new(
-            task.labels,
-            set.featurizer().clone(),
-            Classifier::Linear(linear),
-            terms,
-            summary,
-        )
-        .with_links(Some(links)))
-    }
-
-    pub(crate) fn fit(
-        &self,
-        task: &Task<'_>,
-        observe: &mut dyn FnMut(&Generation),
-    ) -> Result<Fitted, Error> {
         let seed = self.search.seed;
-        let pool = rayon::ThreadPoolBuilder::new()
+        let (task, found_alike) = match guess_labels(set, seed) {
+            Some((task, alike)) => (task, Some(alike)),
+            None => (set.task()?, None),
+        };
+        let pool = ThreadPoolBuilder::new()
             .num_threads(self.search.threads)
             .build();
         let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
-        let folds = Folds::new(task, seed);
+        // Evolution would tune the model towards the guesses' own mistakes.
+        let evolves = |pages: usize| {
+            self.evolve
+                .unwrap_or(found_alike.is_none() && pages > FEW_PAGES_A_LABEL * task.labels.len())
+        };
+        let folds = Folds::new(&task, seed);
+        let mut fitted = self.fit(
+            &task,
+            &folds,
+            &pool,
+            evolves(task.examples.len()),
+            &mut observe,
+        )?;
+
+        let pages = scored_pages(set, &task, &fitted);
+        let mut neighbours = None;
+        if let Some(linked) = NeighbourTask::new(&pages, &task, &folds, seed) {
+            let held_out = pool.install(|| linked.held_out(&task, &folds));
+            let tuning = evolves(linked.len())
+                .then(|| self.evolve_relations(&held_out))
+                .transpose()?;
+            let tried = tuning.clone().unwrap_or_else(|| held_out.space.neutral());
+            fitted.summary.with_links =
+                Some(HeldOutScore::of(&held_out.trial(&tried, &mut Vec::new())));
+            neighbours = Some(linked.fit(tuning.as_ref()));
+        }
+        if found_alike.is_some() {
+            // Agreement with guesses is no measure of a model.
+            fitted.summary = Summary {
+                found_alike,
+                history: fitted.summary.history,
+                ..Summary::new(task.examples.len())
+            };
+        }
+        let links = LinkModel::train(set, &task);
+        let terms = best_terms(&task, &folds, &fitted.linear);
+        let (featurizer, classifier) =
+            (set.featurizer().clone(), Classifier::Linear(fitted.linear));
+        Ok(
+            Model::new(task.labels, featurizer, classifier, terms, fitted.summary)
+                .with_links(Some(links), neighbours),
+        )
+    }
+
+    fn fit(
+        &self,
+        task: &Task<'_>,
+        folds: &Folds,
+        pool: &ThreadPool,
+        evolves: bool,
+        observe: &mut dyn FnMut(&Generation),
+    ) -> Result<Fitted, Error> {
+        let seed = self.search.seed;
         let (matrix, held_out, fit) = pool.install(|| {
-            let (matrix, held_out) = best_emphasis(task, &folds, seed);
+            let (matrix, held_out) = best_emphasis(task, folds, seed);
             let everything: Vec<usize> = (0..task.examples.len()).collect();
             let fit = Fit::new(task, &matrix, &everything, seed);
             (matrix, held_out, fit)
         });
 
         let mut summary = Summary::new(task.examples.len());
-        let mut tuning = held_out.space.neutral();
+        let (mut tuning, mut scratch) = (held_out.space.neutral(), Vec::new());
+        let mut probabilities = vec![None; task.examples.len()];
         if held_out.len() > 0 {
             summary.without_evolution =
-                Some(HeldOutScore::of(&held_out.trial(&tuning, &mut Vec::new())));
-            if self.evolve {
-                let judge = Judge {
-                    held_out: &held_out,
-                    encoding: &self.encoding,
-                    fitness: &self.fitness,
-                };
-                let island = self.encoding.island(&held_out.space);
-                let (genome, history) = self.search.run(island, &judge, observe)?;
-                tuning = self.encoding.decode(&genome, &held_out.space);
-                if !held_out.space.admits(&tuning) {
-                    return Err(Error::Tuning);
-                }
+                Some(HeldOutScore::of(&held_out.trial(&tuning, &mut scratch)));
+            if evolves {
+                (tuning, summary.history) = evolve(
+                    &self.search,
+                    &held_out,
+                    &self.encoding,
+                    &self.fitness,
+                    observe,
+                )?;
                 let factor = held_out.calibration(&tuning);
                 tuning = tuning.scaled(factor);
-                summary.with_evolution =
-                    Some(HeldOutScore::of(&held_out.trial(&tuning, &mut Vec::new())));
-                summary.history = history;
+            }
+            let trial = held_out.trial(&tuning, &mut scratch);
+            summary.with_evolution = (self.evolve != Some(false)).then(|| HeldOutScore::of(&trial));
+            for (&example, page) in held_out.examples.iter().zip(trial.pages()) {
+                probabilities[example] = Some(page.probabilities().to_vec());
             }
         }
         tuning.sharpness *= held_out.base_sharpness;
@@ -199,9 +247,72 @@ impl<E: Encoding, F: Fitness> Trainer<E, F> {
         Ok(Fitted {
             linear,
             summary,
-            folds,
+            held_out: probabilities,
         })
     }
+
+    /// A user's encoding and fitness were written for feature groups, so this search has the default ones.
+    fn evolve_relations(&self, held_out: &HeldOut) -> Result<Tuning, Error> {
+        let stop = self
+            .search
+            .stop
+            .clone()
+            .or(Stop::evaluations(RELATION_EVALUATIONS));
+        let search = Search {
+            stop,
+            ..self.search
+        };
+        Ok(evolve(&search, held_out, &GroupWeights, &Quality, &mut |_| {})?.0)
+    }
+}
+
+/// The fittest tuning, and the generations that led to it.
+fn evolve(
+    search: &Search,
+    held_out: &HeldOut,
+    encoding: &impl Encoding,
+    fitness: &impl Fitness,
+    observe: &mut dyn FnMut(&Generation),
+) -> Result<(Tuning, Vec<Generation>), Error> {
+    let judge = Judge {
+        held_out,
+        encoding,
+        fitness,
+    };
+    let (genome, history) = search.run(encoding.island(&held_out.space), &judge, observe)?;
+    let tuning = encoding.decode(&genome, &held_out.space);
+    held_out
+        .space
+        .admits(&tuning)
+        .then_some((tuning, history))
+        .ok_or(Error::Tuning)
+}
+
+/// The set's pages, each with the probabilities that it would get on a new site.
+fn scored_pages<'a>(set: &'a TrainingSet, task: &Task<'_>, fitted: &Fitted) -> Vec<ScoredPage<'a>> {
+    let mut examples = vec![None; set.len()];
+    task.examples
+        .iter()
+        .zip(0..)
+        .for_each(|(example, number)| examples[example.row] = Some(number));
+    let score = |(row, example): (usize, Option<usize>)| {
+        let position = set.position(row)?;
+        let probabilities = match example {
+            Some(example) => fitted.held_out[example].clone()?,
+            None => {
+                let logits = fitted.linear.logits(&task.corpus.features(row));
+                let mut scores: Vec<f32> = logits.into_iter().map(|logit| logit as f32).collect();
+                linear::softmax(&mut scores);
+                scores
+            }
+        };
+        Some(ScoredPage {
+            position,
+            probabilities,
+            example,
+        })
+    };
+    examples.into_iter().enumerate().filter_map(score).collect()
 }
 
 /// Fits with each emphasis, and keeps the one that predicts the held-out pages better.

@@ -8,6 +8,7 @@ use page_features::Page;
 
 use crate::corpus::Corpus;
 use crate::links::LinkSample;
+use crate::neighbours::Position;
 use crate::{Error, Featurizer, Sample};
 
 /// The features, sites and labels of the pages to learn from. It does not keep the pages.
@@ -26,10 +27,10 @@ use crate::{Error, Featurizer, Sample};
 pub struct TrainingSet {
     featurizer: Featurizer,
     corpus: Corpus,
-    /// One for each row of the corpus.
+    /// These three have an entry for each row of the corpus.
     page_sites: Vec<Option<usize>>,
-    /// By row, for the labelled pages.
     page_links: Vec<Option<LinkSample>>,
+    page_positions: Vec<Option<Position>>,
     sites: HashMap<String, usize>,
     rows_by_label: BTreeMap<String, Vec<usize>>,
 }
@@ -65,7 +66,33 @@ impl TrainingSet {
         self.add_sample(self.featurizer.sample(page), Some(label));
     }
 
-    /// Adds a page without a label. Only the [`classic`](crate::classic) method learns from these.
+    /// Adds a page without a label.
+    ///
+    /// If all the labelled pages have one label, and at least ten pages have none,
+    /// [`Trainer`](crate::Trainer) finds those that are like the labelled ones, and learns to tell
+    /// them from the rest, which it calls `other`. So a few wanted pages and a crawl are enough.
+    ///
+    /// With more labels, unlabelled pages show which pages are neighbours, for
+    /// [`Model::classify_with_links`](crate::Model::classify_with_links). The
+    /// [`classic`](crate::classic) method needs no labels at all.
+    ///
+    /// ```
+    /// use ga_classifier::{Trainer, TrainingSet, page_features::Page};
+    ///
+    /// let page = |text: String| Page::from_html("file:///page.html".parse().unwrap(), text).unwrap();
+    /// let texts = ["Professor and her publications", "Homework and exams", "News of the week"];
+    /// let mut set = TrainingSet::default();
+    /// for number in 0..30 {
+    ///     set.add_unlabelled(&page(format!("{} {number}", texts[number % 3])));
+    /// }
+    /// for name in ["Ada", "Bo", "Cy"] {
+    ///     set.add(&page(format!("Professor {name} and her publications")), "person");
+    /// }
+    /// let model = Trainer::new().train(&set)?;
+    /// assert_eq!(model.labels(), ["other", "person"]);
+    /// assert_eq!(model.summary().found_alike(), Some(10));
+    /// # Ok::<(), ga_classifier::Error>(())
+    /// ```
     pub fn add_unlabelled(&mut self, page: &Page) {
         self.add_sample(self.featurizer.sample(page), None);
     }
@@ -79,8 +106,8 @@ impl TrainingSet {
                 .site
                 .map(|site| *self.sites.entry(site).or_insert(fresh)),
         );
-        self.page_links
-            .push(sample.links.filter(|_| label.is_some()));
+        self.page_links.push(sample.links);
+        self.page_positions.push(sample.position);
         if let Some(label) = label {
             self.rows_by_label
                 .entry(label.to_owned())
@@ -122,6 +149,20 @@ impl TrainingSet {
 
     pub(crate) fn links(&self, row: usize) -> Option<&LinkSample> {
         self.page_links[row].as_ref()
+    }
+
+    pub(crate) fn position(&self, row: usize) -> Option<&Position> {
+        self.page_positions[row].as_ref()
+    }
+
+    pub(crate) fn site(&self, row: usize) -> Option<usize> {
+        self.page_sites[row]
+    }
+
+    /// The label and its rows, if there is exactly one.
+    pub(crate) fn only_label(&self) -> Option<(&str, &[usize])> {
+        let (label, rows) = self.rows_by_label.first_key_value()?;
+        (self.rows_by_label.len() == 1).then_some((label, rows))
     }
 
     /// The labelled pages, in the order in which they were added.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use ga_classifier::classic::Classic;
-use ga_classifier::{Confusion, Featurizer, Model, Trainer, TrainingSet};
+use ga_classifier::ga_core::Random;
+use ga_classifier::ga_core::rand::{IndexedRandom, SeedableRng};
+use ga_classifier::{Confusion, Featurizer, Model, Prediction, Trainer, TrainingSet};
 use page_features::{Language, Page, TermList, Url};
 
 use crate::data::{self, Site};
@@ -37,12 +39,25 @@ impl Table {
 }
 
 fn figures(model: &Model, pages: &[(&Page, &str)]) -> [f64; 5] {
+    figures_of(
+        pages.iter().map(|(page, _)| model.classify(page)).collect(),
+        pages,
+    )
+}
+
+fn figures_with_links(model: &Model, pages: &[(&Page, &str)]) -> [f64; 5] {
+    figures_of(
+        model.classify_with_links(pages.iter().map(|&(page, _)| page)),
+        pages,
+    )
+}
+
+fn figures_of(predictions: Vec<Prediction<'_>>, pages: &[(&Page, &str)]) -> [f64; 5] {
     let mut confusion = Confusion::new();
     let (mut on_topic, mut right, mut loss) = (0.0, 0.0, 0.0);
     // By tenths of confidence: the pages that were right, less those expected to be.
     let mut surplus = [0.0; 10];
-    for &(page, truth) in pages {
-        let prediction = model.classify(page);
+    for (prediction, &(_, truth)) in predictions.iter().zip(pages) {
         let probability = |label| prediction.probability(label).unwrap_or(0.0);
         confusion.add(truth, prediction.label());
         loss -= probability(truth).max(1e-6).ln();
@@ -108,12 +123,29 @@ pub fn methods(sites: &[Site], seeds: u64) -> Result<()> {
             .collect();
         for seed in 1..=seeds {
             let trainer = Trainer::new().seed(seed);
-            let evolved = figures(&trainer.train(&standard)?, &test);
-            table.add("default", evolved);
-            table.add(&format!("default: {}", site.name), evolved);
+            let (evolved, plain) = (
+                trainer.train(&standard)?,
+                trainer.evolve(false).train(&standard)?,
+            );
+            for (name, figures) in [
+                ("default", figures(&evolved, &test)),
+                ("with links", figures_with_links(&evolved, &test)),
+            ] {
+                table.add(name, figures);
+                table.add(&format!("{name}: {}", site.name), figures);
+            }
+            table.add("default without evolution", figures(&plain, &test));
             table.add(
-                "default without evolution",
-                figures(&trainer.evolve(false).train(&standard)?, &test),
+                "with links, without evolution",
+                figures_with_links(&plain, &test),
+            );
+            // As a model that has learnt nothing from links is.
+            let mut file: serde_json::Value = serde_json::from_str(&evolved.to_json())?;
+            file["neighbours"].take();
+            let untaught = Model::from_json(&file.to_string())?;
+            table.add(
+                "with links, the usual weights",
+                figures_with_links(&untaught, &test),
             );
             table.add(
                 "classic",
@@ -184,5 +216,54 @@ pub fn few_pages(sites: &[Site], seeds: u64) -> Result<()> {
         }
     }
     table.print();
+    Ok(())
+}
+
+/// Five pages of one topic, and the rest of their university with no labels.
+pub fn one_label(sites: &[Site], seeds: u64) -> Result<()> {
+    println!("topic     F1 alone  F1 with links");
+    for topic in TOPICS {
+        let mut runs = Vec::new();
+        for site in sites.iter().filter(|site| site.is_university()) {
+            let featurizer = Featurizer::default();
+            let samples: Vec<_> = site
+                .pages
+                .iter()
+                .map(|example| featurizer.sample(&example.page))
+                .collect();
+            let wanted: Vec<usize> = (0..samples.len())
+                .filter(|&page| site.pages[page].label == topic)
+                .collect();
+            for seed in 1..=seeds {
+                let examples: Vec<usize> = wanted
+                    .sample(&mut Random::seed_from_u64(seed), 5)
+                    .copied()
+                    .collect();
+                let mut set = TrainingSet::default();
+                for (page, sample) in samples.iter().enumerate() {
+                    set.add_sample(sample.clone(), examples.contains(&page).then_some(topic));
+                }
+                let model = Trainer::new().seed(seed).train(&set)?;
+                let pages: Vec<_> = site
+                    .pages
+                    .iter()
+                    .map(|example| model.linked_page(&example.page))
+                    .collect();
+                let alone = pages.iter().map(|page| page.prediction().clone()).collect();
+                runs.push(
+                    [alone, model.classify_linked(&pages)].map(|predictions: Vec<_>| {
+                        let mut confusion = Confusion::new();
+                        for page in (0..pages.len()).filter(|page| !examples.contains(page)) {
+                            confusion.add(&site.pages[page].label, predictions[page].label());
+                        }
+                        confusion.score(topic).f1()
+                    }),
+                );
+            }
+        }
+        let mean =
+            |column: usize| runs.iter().map(|run| run[column]).sum::<f64>() / runs.len() as f64;
+        println!("{topic:9} {:8.3}  {:13.3}", mean(0), mean(1));
+    }
     Ok(())
 }

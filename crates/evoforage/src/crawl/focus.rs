@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use focused_crawler::policy::{Adaptive, BestFirst, BreadthFirst};
 use focused_crawler::{CrawlerBuilder, Keywords, LocalVisitor, ModelTopic, Store, WordFilter};
-use ga_classifier::Model;
 use page_features::Language;
 
 use crate::context::Context;
@@ -123,11 +122,10 @@ impl FocusOptions {
     fn topic(&self) -> Result<Option<Topic>> {
         let wrong = |key| move |error| Error::option(key, format!("--{error}"));
         if let Some(path) = &self.model {
-            let model = models::load(path)?;
-            let label = self.topic.clone().map_or_else(|| only_topic(&model), Ok)?;
-            return Ok(Some(Topic::Model(
-                ModelTopic::new(model, &label).map_err(wrong("topic"))?,
-            )));
+            return Ok(Some(Topic::Model(models::topic(
+                models::load(path)?,
+                self.topic.as_deref(),
+            )?)));
         }
         if self.keywords.is_empty() {
             return Ok(None);
@@ -173,20 +171,6 @@ impl FocusOptions {
 /// Each entry may hold several, between commas.
 fn words(entries: &[String]) -> impl Iterator<Item = &str> {
     entries.iter().flat_map(|entry| entry.split(','))
-}
-
-fn only_topic(model: &Model) -> Result<String> {
-    let mut topics = model
-        .labels()
-        .iter()
-        .filter(|label| !label.eq_ignore_ascii_case("other"));
-    match (topics.next(), topics.next()) {
-        (Some(topic), None) => Ok(topic.clone()),
-        _ => Err(Error::usage(format!(
-            "say with --topic which label you want: {}",
-            model.labels().join(", ")
-        ))),
-    }
 }
 
 impl Focus {

@@ -56,7 +56,7 @@ impl Seeds {
     }
 }
 
-fn parse(seed: &str) -> Result<Url> {
+pub(super) fn parse(seed: &str) -> Result<Url> {
     let shown = seed
         .rsplit_once('@')
         .map_or_else(|| seed.to_owned(), |(_, rest)| format!("…@{rest}"));

@@ -65,7 +65,10 @@ impl Plan {
             check_inputs("crawl", crawl, origin)?;
             crawl.out = Some(self.out.clone());
             crawl.wrapper = crawl.wrapper.take().or(wrapper);
-            if crawl.focus.model.is_none() && crawl.focus.keywords.is_empty() {
+            if crawl.focus.model.is_none()
+                && crawl.focus.keywords.is_empty()
+                && crawl.like.is_empty()
+            {
                 crawl.focus.model.clone_from(&model);
             }
             model = crawl.focus.model.clone().or(model);

@@ -26,6 +26,10 @@ pub fn describe(model: &Model) -> Result<Markup> {
     let held_out: Vec<[String; 4]> = [
         ("without evolution", summary.without_evolution()),
         ("with evolution", summary.with_evolution()),
+        (
+            "with links, of the pages that have neighbours",
+            summary.with_links(),
+        ),
     ]
     .into_iter()
     .filter_map(|(name, score)| {

@@ -9,6 +9,7 @@ mod focus;
 mod forms;
 mod frame;
 mod learn;
+mod like;
 mod records;
 mod refresh;
 mod render;

@@ -95,11 +95,19 @@ fn a_models_report_has_its_generations_and_heaviest_features() {
     let page = report(&sandbox, &["m.json"]);
     let model = ga_classifier::Model::load(sandbox.path("m.json")).unwrap();
     let heaviest = model.heaviest_features("faculty", 1).unwrap()[0].to_string();
-    assert_shows(&page, &["with evolution", &heaviest]);
+    assert_shows(&page, &["without evolution", &heaviest]);
     assert!(
         page.zone_text(Zone::Header)
             .any(|heading| heading.contains("faculty"))
     );
+    // These pages are too few for the default method to evolve.
+    assert_shows(&page, &["This model was not evolved."]);
+
+    let pages = pages.to_str().unwrap();
+    sandbox
+        .run(&["train", pages, "--method", "classic", "-o", "m.json"])
+        .succeeds();
+    let page = report(&sandbox, &["m.json"]);
     assert!(page.source().contains("fitness by generation"));
 }
 

@@ -205,7 +205,8 @@ fn each_kind_of_bad_input_gets_its_message_and_no_model() {
         1,
         &["labels.csv matches no page", "elsewhere.example", &url(0)],
     );
-    with_table(&format!("{},course\n", url(0))).fails(1, &["every labelled page", "course"]);
+    let one_label: String = (0..20).map(|number| url(number) + ",course\n").collect();
+    with_table(&one_label).fails(1, &["every labelled page", "course"]);
     with_table(&format!("{0},a\n{0},b\n", url(0))).fails(1, &["labels.csv, line 3", "line 2"]);
     with_table(&format!("{},\n", url(0))).fails(1, &["labels.csv has no labels"]);
     let run = |line: &str| sandbox.run(&words(line));

@@ -2,8 +2,12 @@
 
 mod keywords;
 #[cfg(feature = "classifier")]
+mod like;
+#[cfg(feature = "classifier")]
 mod model;
 
 pub use keywords::Keywords;
+#[cfg(feature = "classifier")]
+pub use like::Like;
 #[cfg(feature = "classifier")]
 pub use model::ModelTopic;

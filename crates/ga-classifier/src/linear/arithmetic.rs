@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 /// Labels are fitted and scored this many at a time, in vector registers.
-pub(super) const LANES: usize = 8;
-pub(super) type Lanes = [f32; LANES];
+pub(crate) const LANES: usize = 8;
+pub(crate) type Lanes = [f32; LANES];
 
 #[inline]
-pub(super) fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
+pub(crate) fn add_scaled(sum: &mut Lanes, factor: f32, lanes: &Lanes) {
     // On copies, so that the compiler need not fear an overlap, and uses vector instructions.
     let (mut total, lanes) = (*sum, *lanes);
     for lane in 0..LANES {
@@ -33,4 +33,18 @@ pub(super) fn damp(count: u32) -> f32 {
 pub(super) fn length_factor(size: f32, typical_size: f32) -> f32 {
     const PIVOT: f32 = 0.5;
     ((1.0 + PIVOT) * typical_size / (size + PIVOT * typical_size)).sqrt()
+}
+
+/// Turns logits into probabilities.
+#[inline]
+pub(crate) fn softmax(logits: &mut [f32]) {
+    let largest = logits
+        .iter()
+        .copied()
+        .fold(f32::MIN, |a, b| if b > a { b } else { a });
+    logits
+        .iter_mut()
+        .for_each(|logit| *logit = (*logit - largest).exp());
+    let share = logits.iter().sum::<f32>().recip();
+    logits.iter_mut().for_each(|odds| *odds *= share);
 }

@@ -7,6 +7,7 @@ mod scorer;
 mod svm;
 mod table;
 
+pub(crate) use arithmetic::{LANES, Lanes, add_scaled, softmax};
 pub(crate) use export::export;
 pub(crate) use matrix::{Emphasis, Matrix};
 pub(crate) use scorer::{Linear, Weights};

@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::sample::{Address, LinkSample};
+use super::sample::LinkSample;
+use crate::address::Address;
 
 /// How much of a hub's worth passes to a page that links to it.
 const ONWARD: f32 = 0.5;

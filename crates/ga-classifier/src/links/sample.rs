@@ -1,8 +1,9 @@
 //! What training keeps of a page's links, so that the page itself can be dropped.
 
-use page_features::{FeatureExtractor, Features, Link, Page, Url};
+use page_features::{FeatureExtractor, Features, Link, Page};
 
 use super::words::{SEED, Wording, folder_words, hash};
+use crate::address::{Address, site};
 
 /// How many of a page's links are described. More would only repeat the lessons of its long lists.
 const MAX_DESCRIBED: usize = 64;
@@ -114,36 +115,4 @@ fn link_by_title(
         Page::from_html(page.url().clone(), format!("<a href=\"#top\">{text}</a>")).ok()?;
     let link = stand_in.links().next()?;
     Some(Description::of(&stand_in, &link, extractor, scratch))
-}
-
-/// A hash that the spellings of one URL share: either scheme, with or without `www.` and `index.html`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Address(u64);
-
-impl Address {
-    fn of(url: &Url) -> Self {
-        let path = url.path().replace("%7E", "~").replace("%7e", "~");
-        let folder = ["index.html", "index.htm", "index.php"]
-            .iter()
-            .find_map(|name| path.strip_suffix(name));
-        let parts = [
-            url.host_str()
-                .unwrap_or_default()
-                .trim_start_matches("www."),
-            folder.unwrap_or(&path).trim_end_matches('/'),
-            url.query().unwrap_or_default(),
-        ];
-        let bytes = parts.into_iter().flat_map(|part| part.bytes().chain([0]));
-        Self(bytes.fold(0xCBF2_9CE4_8422_2325, |hash, byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)
-        }))
-    }
-}
-
-/// The host's last two labels. It errs towards calling two sites one, which costs only time.
-fn site(url: &Url) -> &str {
-    let host = url.host_str().unwrap_or_default();
-    host.rmatch_indices('.')
-        .nth(1)
-        .map_or(host, |(dot, _)| &host[dot + 1..])
 }

@@ -1,11 +1,13 @@
 //! The trained model.
 
+mod linked;
 mod prediction;
 mod stored;
 mod summary;
 
 use std::fmt;
 
+pub use linked::LinkedPage;
 use page_features::{Features, Page};
 pub use prediction::{FeatureWeight, Prediction};
 pub use summary::{HeldOutScore, Summary};
@@ -13,6 +15,7 @@ pub use summary::{HeldOutScore, Summary};
 use crate::classic::Cosine;
 use crate::linear::Linear;
 use crate::links::LinkModel;
+use crate::neighbours::NeighbourModel;
 use crate::{Error, Featurizer, LinkScore};
 
 #[derive(Clone)]
@@ -53,6 +56,7 @@ pub struct Model {
     best_terms: Vec<Vec<String>>,
     summary: Summary,
     links: Option<LinkModel>,
+    neighbours: Option<NeighbourModel>,
 }
 
 impl Model {
@@ -70,11 +74,20 @@ impl Model {
             best_terms,
             summary,
             links: None,
+            neighbours: None,
         }
     }
 
-    pub(crate) fn with_links(self, links: Option<LinkModel>) -> Self {
-        Self { links, ..self }
+    pub(crate) fn with_links(
+        self,
+        links: Option<LinkModel>,
+        neighbours: Option<NeighbourModel>,
+    ) -> Self {
+        Self {
+            links,
+            neighbours,
+            ..self
+        }
     }
 
     /// The labels, in the order of a [`Prediction`]'s probabilities.

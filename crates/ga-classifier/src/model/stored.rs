@@ -12,6 +12,7 @@ use crate::classic::{Cosine, Genomes};
 use crate::featurizer::Recipe;
 use crate::linear::{Linear, Weights};
 use crate::links::LinkModel;
+use crate::neighbours::NeighbourModel;
 use crate::{Error, Featurizer, TrainingSet};
 
 const FORMAT: &str = "evoforage-model";
@@ -35,6 +36,8 @@ struct Stored<'a> {
     classifier: StoredClassifier<'a>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     links: Option<Cow<'a, LinkModel>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    neighbours: Option<Cow<'a, NeighbourModel>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +61,7 @@ impl Model {
             best_terms: Cow::Borrowed(&self.best_terms),
             summary: Cow::Borrowed(&self.summary),
             links: self.links.as_ref().map(Cow::Borrowed),
+            neighbours: self.neighbours.as_ref().map(Cow::Borrowed),
             classifier: match &self.classifier {
                 Classifier::Linear(linear) => {
                     StoredClassifier::Linear(Cow::Borrowed(linear.stored()))
@@ -162,6 +166,10 @@ fn parse(json: &[u8], custom: Option<Featurizer>) -> Result<Model, Error> {
         .links
         .as_ref()
         .is_some_and(|links| !links.fits(labels))
+        || stored
+            .neighbours
+            .as_ref()
+            .is_some_and(|neighbours| !neighbours.fits(labels))
     {
         return Err(Error::Format("its link model is damaged".to_owned()));
     }
@@ -188,5 +196,8 @@ fn parse(json: &[u8], custom: Option<Featurizer>) -> Result<Model, Error> {
         stored.best_terms.into_owned(),
         stored.summary.into_owned(),
     )
-    .with_links(stored.links.map(Cow::into_owned)))
+    .with_links(
+        stored.links.map(Cow::into_owned),
+        stored.neighbours.map(Cow::into_owned),
+    ))
 }

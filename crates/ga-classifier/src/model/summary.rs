@@ -7,10 +7,14 @@ use crate::{Generation, Trial};
 /// How a model's training went.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
-    pages: usize,
+    pub(crate) pages: usize,
     pub(crate) without_evolution: Option<HeldOutScore>,
     pub(crate) with_evolution: Option<HeldOutScore>,
     pub(crate) history: Vec<Generation>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) with_links: Option<HeldOutScore>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) found_alike: Option<usize>,
 }
 
 impl Summary {
@@ -20,6 +24,8 @@ impl Summary {
             without_evolution: None,
             with_evolution: None,
             history: Vec::new(),
+            with_links: None,
+            found_alike: None,
         }
     }
 
@@ -28,15 +34,29 @@ impl Summary {
         self.pages
     }
 
-    /// The calibrated linear fit on held-out pages. `None` for a classic model, and when there
-    /// were too few pages to hold any out.
+    /// The calibrated linear fit on held-out pages. `None` for a classic model, when there
+    /// were too few pages to hold any out, and when labels were [guessed](Self::found_alike).
     pub fn without_evolution(&self) -> Option<HeldOutScore> {
         self.without_evolution
     }
 
     /// The evolved model on the same pages. It was tuned on them, so new pages may score lower.
+    /// Where evolution was skipped for want of pages, it equals the figure without, and there is no
+    /// [`history`](Self::history).
     pub fn with_evolution(&self) -> Option<HeldOutScore> {
         self.with_evolution
+    }
+
+    /// [`Model::classify_with_links`](crate::Model::classify_with_links) on those of the held-out
+    /// pages that have neighbours. `None` if they were too few.
+    pub fn with_links(&self) -> Option<HeldOutScore> {
+        self.with_links
+    }
+
+    /// For a model that was trained on one label, how many
+    /// [unlabelled pages](crate::TrainingSet::add_unlabelled) were taken to have it too.
+    pub fn found_alike(&self) -> Option<usize> {
+        self.found_alike
     }
 
     /// The generations of the search; of the first label's, where each label has its own.

@@ -8,8 +8,6 @@ use ga_core::rand::{SeedableRng, SliceRandom};
 
 use crate::training_set::Task;
 
-const FOLDS: usize = 5;
-
 /// Each vector has an entry for each example.
 pub(crate) struct Folds {
     /// The examples of a unit are held out together. It is a site, or else a single example.
@@ -51,6 +49,8 @@ impl Part {
 }
 
 impl Folds {
+    pub const COUNT: usize = 5;
+
     pub fn new(task: &Task<'_>, seed: u64) -> Self {
         let mut totals = vec![0; task.labels.len()];
         let mut by_site: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -81,7 +81,7 @@ impl Folds {
         parts.sort_by_key(|part| Reverse(part.examples.len()));
 
         // Largest first, each unit joins the fold that has the least of its labels so far.
-        let mut filled = vec![vec![0_usize; totals.len()]; FOLDS];
+        let mut filled = vec![vec![0_usize; totals.len()]; Self::COUNT];
         let (mut units, mut folds) = (vec![0; weights.len()], vec![0; weights.len()]);
         for (unit, part) in parts.iter().enumerate() {
             let overlap = |fold: usize| -> f64 {
@@ -90,7 +90,7 @@ impl Folds {
                 });
                 shared.sum()
             };
-            let fold = (0..FOLDS)
+            let fold = (0..Self::COUNT)
                 .min_by(|&a, &b| overlap(a).total_cmp(&overlap(b)))
                 .unwrap_or(0);
             for &example in &part.examples {
@@ -108,7 +108,7 @@ impl Folds {
     /// For each fold that has examples: those outside it, and those in it.
     pub fn splits(&self) -> Vec<(Vec<usize>, Vec<usize>)> {
         let split = |fold| (0..self.folds.len()).partition(|&example| self.folds[example] != fold);
-        let splits = (0..FOLDS).map(split);
+        let splits = (0..Self::COUNT).map(split);
         splits
             .filter(|(_, inside): &(_, Vec<usize>)| !inside.is_empty())
             .collect()
@@ -157,7 +157,7 @@ mod tests {
     fn a_site_is_held_out_whole() {
         let folds = folds_of((0..140).map(|page| (Some(page % 7), page % 2)));
         assert!((0..140).all(|page| folds.folds[page] == folds.folds[page % 7]));
-        assert_eq!(folds.splits().len(), FOLDS);
+        assert_eq!(folds.splits().len(), Folds::COUNT);
     }
 
     #[test]

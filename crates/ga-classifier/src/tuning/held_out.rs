@@ -7,7 +7,7 @@ use ga_core::{Random, Score};
 use rayon::prelude::*;
 
 use super::{Encoding, Fitness, Folds, Space, Trial, Tuning};
-use crate::linear::{Fit, Matrix};
+use crate::linear::{Fit, Matrix, softmax};
 use crate::search::minimize;
 use crate::training_set::Task;
 
@@ -18,6 +18,8 @@ pub(crate) struct HeldOut {
     pub space: Space,
     /// The sharpness at which the neutral tuning is calibrated.
     pub base_sharpness: f64,
+    /// Each page's number in the task.
+    pub examples: Vec<usize>,
     truths: Vec<usize>,
     weights: Vec<f64>,
     /// A table of pages by labels, and one such for each group.
@@ -41,6 +43,7 @@ impl HeldOut {
             })
             .collect();
         for part in parts {
+            all.examples.extend(part.examples);
             all.truths.extend(part.truths);
             all.weights.extend(part.weights);
             all.intercepts.extend(part.intercepts);
@@ -48,12 +51,42 @@ impl HeldOut {
                 table.extend(more);
             }
         }
-        let mean_weight = all.weights.iter().sum::<f64>() / all.weights.len() as f64;
-        all.weights
-            .iter_mut()
-            .for_each(|weight| *weight /= mean_weight);
+        let mut all = all.with_mean_weight_1();
         all.base_sharpness *= all.calibration(&all.space.neutral());
         all
+    }
+
+    /// An empty table for scores that are logits already.
+    pub fn of_logits(groups: Vec<&'static str>, labels: Vec<String>) -> Self {
+        Self {
+            base_sharpness: 1.0,
+            ..Self::empty(Space { groups, labels })
+        }
+    }
+
+    /// Adds a page, with its scores by group and label.
+    pub fn push(
+        &mut self,
+        example: usize,
+        truth: usize,
+        weight: f64,
+        intercepts: &[f32],
+        by_group: &[Vec<f32>],
+    ) {
+        self.examples.push(example);
+        self.truths.push(truth);
+        self.weights.push(weight);
+        self.intercepts.extend(intercepts);
+        self.by_group
+            .iter_mut()
+            .zip(by_group)
+            .for_each(|(table, scores)| table.extend(scores));
+    }
+
+    pub fn with_mean_weight_1(mut self) -> Self {
+        let mean = self.weights.iter().sum::<f64>() / self.weights.len() as f64;
+        self.weights.iter_mut().for_each(|weight| *weight /= mean);
+        self
     }
 
     fn empty(space: Space) -> Self {
@@ -61,6 +94,7 @@ impl HeldOut {
             by_group: vec![Vec::new(); space.groups.len()],
             space,
             base_sharpness: USUAL_SHARPNESS,
+            examples: Vec::new(),
             truths: Vec::new(),
             weights: Vec::new(),
             intercepts: Vec::new(),
@@ -85,6 +119,7 @@ impl HeldOut {
             .iter()
             .filter(|&&example| is_learnt[task.examples[example].label])
         {
+            self.examples.push(example);
             self.truths.push(task.examples[example].label);
             self.weights.push(folds.weights[example]);
             self.intercepts
@@ -125,16 +160,9 @@ impl HeldOut {
 
     pub fn trial<'a>(&'a self, tuning: &'a Tuning, scratch: &'a mut Vec<f32>) -> Trial<'a> {
         self.logits(tuning, scratch);
-        for page in scratch.chunks_exact_mut(self.space.labels.len()) {
-            let largest = page
-                .iter()
-                .copied()
-                .fold(f32::MIN, |a, b| if b > a { b } else { a });
-            page.iter_mut()
-                .for_each(|logit| *logit = (*logit - largest).exp());
-            let share = page.iter().sum::<f32>().recip();
-            page.iter_mut().for_each(|odds| *odds *= share);
-        }
+        scratch
+            .chunks_exact_mut(self.space.labels.len())
+            .for_each(softmax);
         Trial {
             space: &self.space,
             tuning,
@@ -213,6 +241,7 @@ mod tests {
             base_sharpness: 1.5,
             intercepts: table(),
             by_group: (0..groups).map(|_| table()).collect(),
+            examples: (0..pages).collect(),
             truths: (0..pages).map(|page| page % labels).collect(),
             weights: vec![1.0; pages],
         }

@@ -2,6 +2,7 @@
 
 mod classic;
 mod default;
+mod links;
 mod stored;
 
 use ga_classifier::TrainingSet;
