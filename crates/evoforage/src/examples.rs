@@ -15,8 +15,8 @@ use crate::error::{Error, Result};
 use crate::table;
 use crate::{files, paths, wrappers};
 
-pub(crate) use self::copied::Source;
 pub use self::copied::{Copied, read_copied};
+pub(crate) use self::copied::{Source, read_sample_of};
 pub use self::form::Form;
 pub(crate) use self::page_name::PageName;
 pub(crate) use self::records::Row;

@@ -185,7 +185,7 @@ impl Options {
     }
 }
 
-fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
+pub(crate) fn kind_of(path: &Path, given: Option<Kind>) -> Result<Kind> {
     let unreadable = |error: io::Error| Error::reading(path, error);
     let mut head = Vec::new();
     if paths::as_url(path).is_some() {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use focused_crawler::store::{Detail, Outcome};
-use focused_crawler::{Store, Summary, normalize};
+use focused_crawler::{HttpFetcher, Store, Summary, normalize};
 use page_features::{Page, RawPage, Url};
 
 use crate::context::Context;
@@ -49,6 +49,15 @@ options! {
 impl FetchOptions {
     /// Each URL's page, or why it gave none.
     pub(crate) fn fetch(&self, urls: &[Url], context: &Context) -> Result<Vec<Result<Page>>> {
+        fetch_as(&self.as_crawl(), urls, context)
+    }
+
+    /// A fetcher that sends the headers and cookies to the origins of `urls`.
+    pub(crate) fn fetcher(&self, urls: &[Url], context: &Context) -> Result<HttpFetcher> {
+        self.as_crawl().requests.fetcher_for(urls, context)
+    }
+
+    fn as_crawl(&self) -> crawl::Options {
         let mut crawl = crawl::Options {
             rendering: self.rendering.clone(),
             ..crawl::Options::default()
@@ -57,7 +66,7 @@ impl FetchOptions {
         (requests.delay, requests.proxy, requests.user_agent) =
             (self.delay, self.proxy.clone(), self.user_agent.clone());
         (requests.header, requests.cookie) = (self.header.clone(), self.cookie.clone());
-        fetch_as(&crawl, urls, context)
+        crawl
     }
 }
 

@@ -47,6 +47,7 @@ pub mod extract;
 pub mod forms;
 pub mod labels;
 pub mod learn;
+pub mod mark;
 pub mod models;
 pub mod pages;
 pub mod report;

@@ -11,7 +11,7 @@ use crate::examples::Copied;
 use crate::paths;
 
 const ROWS_SHOWN: usize = 5;
-const ROWS_TO_CHECK: usize = 3;
+pub const ROWS_TO_CHECK: usize = 3;
 const MISTAKES_SHOWN: usize = 10;
 const CELL_CHARS: usize = 32;
 

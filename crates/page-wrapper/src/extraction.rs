@@ -39,8 +39,9 @@ pub struct Origin {
     pub record: usize,
     /// The index of a field, and an element that it took a value from.
     pub values: Vec<(usize, usize)>,
-    /// Tells apart the records that are lines of one element.
-    pub(crate) start: usize,
+    /// The elements with lower numbers stand above the record. It tells apart the records that are
+    /// lines of one element.
+    pub start: usize,
 }
 
 impl Origin {

@@ -159,6 +159,11 @@ impl Place {
             .map(|selector| selector.clone().with_part(self.reading.part.clone()))
     }
 
+    /// What it reads from one element, as if its selector had matched that.
+    pub fn values_of(&self, element: Element<'_>) -> Vec<String> {
+        self.read(element, true)
+    }
+
     pub(crate) fn elements(&self) -> Option<&Selector> {
         match &self.source {
             Source::Select(selector) | Source::Json(selector, _) => Some(selector),

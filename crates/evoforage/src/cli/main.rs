@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use evoforage::{
     Context, ErrorKind, Result, agent, classify, compose, crawl, evaluate, export, extract, forms,
-    learn, report, scrape, show, simulate, status, text, train,
+    learn, mark, report, scrape, show, simulate, status, text, train,
 };
 
 use crate::console::Console;
@@ -41,6 +41,7 @@ enum Command {
     Scrape(Box<scrape::Options>),
     Run(run::Args),
     Learn(learn::Options),
+    Mark(mark::Options),
     Show(show::Options),
     Text(text::Options),
     Compose(compose::Options),
@@ -64,6 +65,7 @@ impl Command {
             Self::Scrape(options) => options.run(context, out).map(drop),
             Self::Run(args) => args.run(context, out),
             Self::Learn(options) => options.run(context, out).map(drop),
+            Self::Mark(options) => options.run(context, out),
             Self::Show(options) => options.run(context, out),
             Self::Text(options) => options.run(context, out),
             Self::Compose(options) => options.run(context, out),
@@ -86,7 +88,12 @@ impl Command {
     fn catches_ctrl_c(&self) -> bool {
         matches!(
             self,
-            Self::Scrape(_) | Self::Run(_) | Self::Learn(_) | Self::Crawl(_) | Self::Agent(_)
+            Self::Scrape(_)
+                | Self::Run(_)
+                | Self::Learn(_)
+                | Self::Mark(_)
+                | Self::Crawl(_)
+                | Self::Agent(_)
         )
     }
 }

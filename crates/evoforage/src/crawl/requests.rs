@@ -106,6 +106,12 @@ impl RequestOptions {
         set(builder, self.max_wait, CrawlerBuilder::max_wait)
     }
 
+    /// The fetcher of a crawl that starts at `urls`.
+    pub(crate) fn fetcher_for(&self, urls: &[url::Url], context: &Context) -> Result<HttpFetcher> {
+        let urls: Vec<String> = urls.iter().map(ToString::to_string).collect();
+        self.fetcher(&Seeds::read(&urls, None)?, context)
+    }
+
     pub(super) fn fetcher(&self, seeds: &Seeds, context: &Context) -> Result<HttpFetcher> {
         if self.proxy.is_some() && seeds.folder_hosts().next().is_some() {
             return Err(Error::option(

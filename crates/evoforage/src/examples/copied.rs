@@ -278,6 +278,18 @@ fn read_sample(
     context: &Context,
     is_named: impl Fn(&Url) -> bool + Sync,
 ) -> Result<(Vec<Page>, usize)> {
+    let limits = (MAX_OTHER_PAGES, MAX_OTHER_BYTES);
+    read_sample_of(limits, sources, fetching, context, is_named)
+}
+
+/// The same, with up to this many other pages and bytes.
+pub fn read_sample_of(
+    (max_pages, max_bytes): (usize, usize),
+    sources: &[PathBuf],
+    fetching: &FetchOptions,
+    context: &Context,
+    is_named: impl Fn(&Url) -> bool + Sync,
+) -> Result<(Vec<Page>, usize)> {
     let (mut named, mut others) = (Vec::new(), Vec::<Page>::new());
     let (mut seen, mut step, mut bytes) = (0_usize, 1, 0);
     if !sources.is_empty() {
@@ -297,7 +309,7 @@ fn read_sample(
                     others.push(page);
                 }
                 seen += 1;
-                if others.len() > MAX_OTHER_PAGES || (bytes > MAX_OTHER_BYTES && others.len() > 1) {
+                if others.len() > max_pages || (bytes > max_bytes && others.len() > 1) {
                     others = others.drain(..).step_by(2).collect();
                     (step, bytes) = (
                         2 * step,

@@ -136,7 +136,7 @@ macro_rules! words_by_from_str {
 }
 
 words_by_from_str! {
-    u32, u64, usize, f64, NonZeroU32, NonZeroU64, NonZeroUsize, OsString, Threads, Dialect,
+    u16, u32, u64, usize, f64, NonZeroU32, NonZeroU64, NonZeroUsize, OsString, Threads, Dialect,
     agent_sim::Bytes, page_features::Language, page_features::Url,
 }
 

@@ -20,7 +20,7 @@
   /** @type {Set<number>} the timers that are waited for */
   const timers = new Set();
   const { setTimeout, setInterval, clearTimeout } = window;
-  window.setTimeout = (action, delay, ...rest) => {
+  window.setTimeout = (action, delay = 0, ...rest) => {
     const id = setTimeout(action, delay, ...rest);
     if (now() - loaded < EARLY_MS && !(delay > LONGEST_TIMER_MS)) {
       timers.add(id);
@@ -31,7 +31,7 @@
     }
     return id;
   };
-  window.setInterval = (action, delay, ...rest) => {
+  window.setInterval = (action, delay = 0, ...rest) => {
     const id = setInterval(action, delay, ...rest);
     if (now() - loaded < EARLY_MS && !(delay > LONGEST_TIMER_MS)) {
       timers.add(id);
@@ -40,7 +40,7 @@
     return id;
   };
   // Either function ends either kind of timer.
-  window.clearTimeout = window.clearInterval = (id) => {
+  window.clearTimeout = window.clearInterval = (id = 0) => {
     if (timers.delete(id)) changed = now();
     clearTimeout(id);
   };

@@ -95,7 +95,7 @@ var extract = (() => {
     if (!place.pattern) return pieces.filter(Boolean);
     return pieces.flatMap((piece) => {
       const matches = [...piece.matchAll(new RegExp(place.pattern, "g"))];
-      const values = matches.map((match) => match.findLast((group) => group !== undefined)?.trim() ?? "");
+      const values = matches.map((match) => match.findLast((/** @type {string | undefined} */ group) => group !== undefined)?.trim() ?? "");
       return values.filter(Boolean).slice(0, isList ? undefined : 1);
     });
   };
