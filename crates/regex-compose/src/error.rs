@@ -44,6 +44,9 @@ pub enum Error {
         /// The part of the text that is most like it.
         nearest: String,
     },
+    /// Examples cannot be described by one pattern for a whole line.
+    #[error("{0}, so no one pattern describes the line")]
+    NotOneLine(String),
     /// A rule is malformed, or gives a pattern that is too large.
     #[error("bad rule `{rule}`: {reason}")]
     #[non_exhaustive]

@@ -41,7 +41,7 @@ impl Matcher {
     /// Takes a learned or composed pattern.
     pub fn from_pattern(pattern: Pattern, view: View) -> Self {
         Self {
-            written: pattern.to_string(),
+            written: pattern.to_source(),
             pattern,
             view,
         }

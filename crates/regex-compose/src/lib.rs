@@ -4,6 +4,8 @@
 //!   copied off pages ([`CopiedValue`]).
 //! - [`Wrapper::extract`] applies it to a [`Document`], and groups the values of a list page into
 //!   a record per item. [`Wrapper::extract_lines`] streams a log.
+//! - [`LineLearner`] learns one pattern for a log's whole line, and its [`LineWrapper`] gives one
+//!   record a line.
 //! - [`Composer`] fills [`Rule`]s such as `X|Y` with patterns, and ranks the results by a [`Measure`].
 //!
 //! For a single pattern, [`regex_evolve`] alone is enough. If you know a site's markup and want to
@@ -44,6 +46,7 @@ mod extraction;
 mod field;
 pub mod fold;
 mod learn;
+mod line;
 mod lines;
 mod measure;
 mod names;
@@ -67,6 +70,7 @@ pub use evaluation::{Evaluation, Excerpt, Verdict};
 pub use extraction::{Extraction, Record, Value};
 pub use field::{Field, Matcher};
 pub use learn::WrapperLearner;
+pub use line::{Line, LineLearner, LineReader, LineWrapper};
 pub use lines::Lines;
 pub use measure::{EMeasure, FMeasure, Measure};
 pub use names::FieldNames;

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{Document, Error, Extraction, Value, Wrapper};
 
-const MAX_LINE_BYTES: usize = 64 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 64 << 20;
 /// How far a match may reach into the lines before and after its value.
 const REACH: usize = 64 << 10;
 /// How much is scanned at once when matches can cross lines.
@@ -87,8 +87,7 @@ impl<R: BufRead> Lines<'_, R> {
         self.reader.consume(taken);
         if self.unfinished_line.len() > MAX_LINE_BYTES {
             let line = self.line + newlines(&self.window[self.reported..]);
-            let message = format!("the line is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
-            return Err(Error::at(line, Error::Format(message)));
+            return Err(too_long(line));
         }
         Ok(())
     }
@@ -142,6 +141,11 @@ impl<R: BufRead> Lines<'_, R> {
         self.window.drain(..kept);
         self.reported = settled - kept;
     }
+}
+
+pub(crate) fn too_long(line: usize) -> Error {
+    let message = format!("the line is over the limit of {} MiB", MAX_LINE_BYTES >> 20);
+    Error::at(line, Error::Format(message))
 }
 
 fn newlines(text: &str) -> usize {

@@ -6,7 +6,7 @@ use regex_evolve::Span;
 
 use crate::fold::fold;
 use crate::names::is_same_field;
-use crate::{Annotations, CopiedValue, Document, Error, Evaluation, Excerpt, Wrapper};
+use crate::{Annotations, CopiedValue, Document, Error, Evaluation, Excerpt, Field, Wrapper};
 
 impl Wrapper {
     /// Scores each field against the label of its name, and returns the names with the results.
@@ -46,7 +46,8 @@ impl Wrapper {
             }
             results.push((field.name(), evaluation));
         }
-        self.unless_empty(results, examples.labels().map(|(label, _)| label))
+        let labels = examples.labels().map(|(label, _)| label);
+        unless_empty(results, labels, self.fields().iter().map(Field::name))
     }
 
     /// Scores each field by the distinct values that it finds on each page, where `values` lists
@@ -94,28 +95,29 @@ impl Wrapper {
             .zip(evaluations)
             .filter(|(name, _)| is_named(name))
             .collect();
-        self.unless_empty(results, values.iter().map(|value| value.field.as_str()))
+        let labels = values.iter().map(|value| value.field.as_str());
+        unless_empty(results, labels, self.fields().iter().map(Field::name))
     }
+}
 
-    fn unless_empty<'a, T>(
-        &self,
-        results: Vec<T>,
-        labels: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<T>, Error> {
-        if !results.is_empty() {
-            return Ok(results);
-        }
-        let labels: Vec<_> = distinct(labels.map(|label| (label, ())))
-            .into_iter()
-            .map(|(label, ())| label)
-            .collect();
-        let fields: Vec<_> = self.fields().iter().map(|field| field.name()).collect();
-        Err(Error::Fields(format!(
-            "none of the labels ({}) names a field of the wrapper ({})",
-            labels.join(", "),
-            fields.join(", ")
-        )))
+pub(crate) fn unless_empty<'a, T>(
+    results: Vec<T>,
+    labels: impl Iterator<Item = &'a str>,
+    fields: impl Iterator<Item = &'a str>,
+) -> Result<Vec<T>, Error> {
+    if !results.is_empty() {
+        return Ok(results);
     }
+    let labels: Vec<_> = distinct(labels.map(|label| (label, ())))
+        .into_iter()
+        .map(|(label, ())| label)
+        .collect();
+    let fields: Vec<_> = fields.collect();
+    Err(Error::Fields(format!(
+        "none of the labels ({}) names a field of the wrapper ({})",
+        labels.join(", "),
+        fields.join(", ")
+    )))
 }
 
 fn distinct<'a, T>(items: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, T)> {

@@ -56,5 +56,5 @@ pub use fitness::PatternFitness;
 /// The engine, for a genome of your own in [`Learner::learn_with`].
 pub use ga_core;
 pub use learn::{Candidate, Learner, Outcome, Progress};
-pub use pattern::{Dialect, Pattern};
+pub use pattern::{Dialect, LinePattern, Pattern};
 pub use score::{Mistake, MistakeKind, Score};

@@ -60,7 +60,7 @@ static WRAPPER: LazyLock<Wrapper> = LazyLock::new(|| {
 });
 
 /// What a program prints for `input`, or nothing if it is not installed.
-fn run(folder: &Path, program: &str, arguments: &[&str], input: &[u8]) -> Option<String> {
+pub fn run(folder: &Path, program: &str, arguments: &[&str], input: &[u8]) -> Option<String> {
     fs::write(folder.join("text"), input).unwrap();
     let mut command = Command::new(program);
     command

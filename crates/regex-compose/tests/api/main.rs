@@ -9,6 +9,7 @@ mod lines;
 mod pages;
 mod records;
 mod stored;
+mod whole_lines;
 
 use proptest::test_runner::{Config, RngSeed};
 use regex_compose::{Field, Matcher, View, Wrapper};

@@ -1,6 +1,8 @@
 pub(crate) mod ambiguity;
 pub(crate) mod charset;
 mod dialect;
+mod explain;
+mod line;
 pub(crate) mod node;
 mod parse;
 mod print;
@@ -14,7 +16,9 @@ use std::sync::{Arc, OnceLock};
 use regex::{Regex, RegexBuilder};
 
 pub use dialect::Dialect;
+pub use line::LinePattern;
 use node::{Count, Node};
+use print::Style;
 
 use crate::{Error, Example, Mistake, Score, Span};
 
@@ -190,17 +194,44 @@ impl Pattern {
 
     /// The pattern on one line, needing no flag from its caller.
     pub fn to_dialect(&self, dialect: Dialect) -> String {
-        print::print(self.node(), dialect)
+        self.print(dialect, false)
+    }
+
+    /// The pattern as [`parse`](Self::parse) reads it. That needs no flags, and so is the most
+    /// familiar spelling: `^\S+` where the Rust dialect has `(?m)^[^[:space:]]+`.
+    pub fn to_source(&self) -> String {
+        print::source(self.node(), None)
+    }
+
+    /// The pattern with a line and a comment for each part. It sets the flag `x`, and so is still
+    /// the same regex, except in JavaScript, which has no such flag.
+    ///
+    /// ```
+    /// use regex_evolve::{Dialect, Pattern};
+    ///
+    /// let lines = [
+    ///     r"(?x)",
+    ///     r#"id=    # the text "id=""#,
+    ///     r"(\d+)  # the value: one or more digits",
+    /// ];
+    /// assert_eq!(Pattern::parse(r"id=(\d+)")?.explain(Dialect::Pcre), lines.join("\n"));
+    /// # Ok::<(), regex_evolve::Error>(())
+    /// ```
+    pub fn explain(&self, dialect: Dialect) -> String {
+        self.print(dialect, true)
+    }
+
+    fn print(&self, dialect: Dialect, explained: bool) -> String {
+        let style = Style {
+            dialect,
+            names: None,
+            explained,
+        };
+        print::print(self.node(), style)
     }
 
     fn regex(&self) -> &Regex {
-        self.0.regex.get_or_init(|| {
-            RegexBuilder::new(&self.to_string())
-                .size_limit(usize::MAX)
-                .nest_limit(u32::MAX)
-                .build()
-                .expect("the Rust dialect is valid syntax, and the limits are off")
-        })
+        self.0.regex.get_or_init(|| compile(&self.to_string()))
     }
 
     /// The spans that the pattern extracts from `text`, in order. Empty ones are left out.
@@ -246,6 +277,14 @@ impl Pattern {
         };
         examples.iter().enumerate().flat_map(of_example).collect()
     }
+}
+
+fn compile(rust: &str) -> Regex {
+    RegexBuilder::new(rust)
+        .size_limit(usize::MAX)
+        .nest_limit(u32::MAX)
+        .build()
+        .expect("the Rust dialect is valid syntax, and the limits are off")
 }
 
 impl PartialEq for Pattern {

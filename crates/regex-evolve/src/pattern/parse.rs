@@ -14,6 +14,17 @@ const MAX_NESTING: u32 = 100;
 
 /// Parses `source`, or says what is wrong with it.
 pub(super) fn parse(source: &str) -> Result<Node, String> {
+    convert(&read(source)?, &mut None)
+}
+
+/// Parses a regex in which only the groups with a name capture, and gives those names in order.
+pub(super) fn parse_named(source: &str) -> Result<(Node, Vec<String>), String> {
+    let mut names = Some(Vec::new());
+    let node = convert(&read(source)?, &mut names)?;
+    Ok((node, names.unwrap_or_default()))
+}
+
+fn read(source: &str) -> Result<Hir, String> {
     let ast = ast::parse::ParserBuilder::new()
         .nest_limit(MAX_NESTING)
         .build()
@@ -28,7 +39,7 @@ pub(super) fn parse(source: &str) -> Result<Node, String> {
         copied = range.end;
     }
     ascii.push_str(&source[copied..]);
-    let hir = ParserBuilder::new()
+    ParserBuilder::new()
         .multi_line(true)
         .build()
         .parse(&ascii)
@@ -36,8 +47,7 @@ pub(super) fn parse(source: &str) -> Result<Node, String> {
             regex_syntax::Error::Parse(error) => error.kind().to_string(),
             regex_syntax::Error::Translate(error) => error.kind().to_string(),
             other => other.to_string(),
-        })?;
-    convert(&hir)
+        })
 }
 
 /// Finds `\d`, `\w`, `\s` and `\b`, which Rust would read as Unicode, and spells them as ASCII.
@@ -91,8 +101,11 @@ impl ast::Visitor for AsciiSpellings {
     }
 }
 
-fn convert(hir: &Hir) -> Result<Node, String> {
-    let all = |parts: &[Hir]| parts.iter().map(convert).collect::<Result<Vec<_>, _>>();
+fn convert(hir: &Hir, names: &mut Option<Vec<String>>) -> Result<Node, String> {
+    let all = |parts: &[Hir], names: &mut Option<Vec<String>>| {
+        let nodes = parts.iter().map(|part| convert(part, names));
+        nodes.collect::<Result<Vec<_>, _>>()
+    };
     Ok(match hir.kind() {
         HirKind::Empty => Node::EMPTY,
         HirKind::Literal(literal) => Node::literal(&String::from_utf8_lossy(&literal.0)),
@@ -115,13 +128,22 @@ fn convert(hir: &Hir) -> Result<Node, String> {
                 );
             }
         }),
-        HirKind::Repetition(repeat) => convert(&repeat.sub)?.repeat(Count {
+        HirKind::Repetition(repeat) if repeat.max == Some(0) => Node::EMPTY,
+        HirKind::Repetition(repeat) => convert(&repeat.sub, names)?.repeat(Count {
             min: repeat.min,
             max: repeat.max.unwrap_or(Count::UNBOUNDED),
             lazy: !repeat.greedy,
         }),
-        HirKind::Capture(group) => convert(&group.sub)?.capture(),
-        HirKind::Concat(parts) => Node::concat(all(parts)?),
-        HirKind::Alternation(branches) => Node::alternate(all(branches)?),
+        HirKind::Capture(group) if names.is_some() && group.name.is_none() => {
+            convert(&group.sub, names)?
+        }
+        HirKind::Capture(group) => {
+            if let Some(names) = names {
+                names.extend(group.name.as_deref().map(str::to_owned));
+            }
+            convert(&group.sub, names)?.capture()
+        }
+        HirKind::Concat(parts) => Node::concat(all(parts, names)?),
+        HirKind::Alternation(branches) => Node::alternate(all(branches, names)?),
     })
 }

@@ -11,6 +11,8 @@ const SURROGATE_PAIR: &str = r"[\uD800-\uDBFF][\uDC00-\uDFFF]";
 pub(super) struct Spelling {
     pub(super) dialect: Dialect,
     pub(super) ascii_mode: bool,
+    /// Whether the flag `x` is on, so that a bare space is layout and `#` opens a comment.
+    pub(super) spaced_out: bool,
 }
 
 impl Spelling {
@@ -78,6 +80,8 @@ impl Spelling {
             (WORD, r"\w", self.ascii_mode),
             (DIGIT, r"\d", self.ascii_mode),
             (SPACE, r"\s", space_is_ascii),
+            // Rust's `\s` is Unicode's, and its ASCII `\S` is refused for text.
+            (SPACE, "[:space:]", self.dialect == Dialect::Rust),
             (UPPER, "A-Z", true),
             (LOWER, "a-z", true),
             (DIGIT, "0-9", true),
@@ -129,6 +133,7 @@ impl Spelling {
             ('\n', _) => r"\n".to_owned(),
             ('\r', _) => r"\r".to_owned(),
             ('/', Dialect::JavaScript) => r"\/".to_owned(),
+            (' ' | '#', _) if self.spaced_out => format!(r"\{character}"),
             _ if special => format!(r"\{character}"),
             _ if visible => character.to_string(),
             _ if code < 0x100 => format!(r"\x{code:02X}"),

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::TestRunner;
-use regex_evolve::{Dialect, Pattern};
+use regex_evolve::{Dialect, LinePattern, Pattern};
 
 use crate::generate::{config, regex, text};
 
@@ -59,11 +59,10 @@ fn run(program: &str, arguments: &[&str], input: &str) -> Option<String> {
     Some(String::from_utf8(output.stdout).unwrap())
 }
 
-fn check_script(program: &str, arguments: &[&str], dialect: Dialect) {
+fn check_script(program: &str, arguments: &[&str], print: fn(&Pattern) -> String) {
     let cases = cases();
-    let line = |(pattern, text): &(Pattern, String)| {
-        format!("{},{}\n", hex(&pattern.to_dialect(dialect)), hex(text))
-    };
+    let line =
+        |(pattern, text): &(Pattern, String)| format!("{},{}\n", hex(&print(pattern)), hex(text));
     let Some(printed) = run(
         program,
         arguments,
@@ -77,23 +76,25 @@ fn check_script(program: &str, arguments: &[&str], dialect: Dialect) {
             .spans(text)
             .map(|span| format!("{}:{} ", span.start, hex(&text[span.clone()])))
             .collect();
-        assert_eq!(
-            line,
-            expected,
-            "{} on {text:?}",
-            pattern.to_dialect(dialect)
-        );
+        assert_eq!(line, expected, "{} on {text:?}", print(pattern));
     }
 }
 
 #[test]
 fn python_extracts_the_same_spans() {
-    check_script("python3", &["-c", PYTHON], Dialect::Python);
+    check_script("python3", &["-c", PYTHON], |pattern| {
+        pattern.to_dialect(Dialect::Python)
+    });
+    check_script("python3", &["-c", PYTHON], |pattern| {
+        pattern.explain(Dialect::Python)
+    });
 }
 
 #[test]
 fn node_extracts_the_same_spans() {
-    check_script("node", &["-e", JAVASCRIPT], Dialect::JavaScript);
+    check_script("node", &["-e", JAVASCRIPT], |pattern| {
+        pattern.to_dialect(Dialect::JavaScript)
+    });
 }
 
 #[test]
@@ -156,4 +157,66 @@ fn each_dialect_carries_its_own_flags() {
     );
     assert_eq!("PCRE".parse::<Dialect>().unwrap(), Dialect::Pcre);
     assert!("perl".parse::<Dialect>().is_err());
+}
+
+#[test]
+fn the_source_and_the_explained_pattern_mean_the_same() {
+    for (pattern, text) in cases().iter().take(300) {
+        for written in [pattern.to_source(), pattern.explain(Dialect::Rust)] {
+            let again = Pattern::parse(&written).unwrap();
+            assert!(
+                again.spans(text).eq(pattern.spans(text)),
+                "{written} on {text:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn white_space_is_spelled_as_familiarly_as_each_dialect_allows() {
+    let pattern = Pattern::parse(r"[^\t-\r ]+").unwrap();
+    let printed = Dialect::ALL
+        .iter()
+        .map(|&dialect| pattern.to_dialect(dialect));
+    assert!(printed.eq([r"[^[:space:]]+", r"(?a)\S+", r"[^\t-\r ]+", r"(*UTF)\S+"]));
+    assert_eq!(pattern.to_source(), r"\S+");
+}
+
+#[test]
+fn each_part_is_explained() {
+    let pattern = Pattern::parse(r"^No\. #(\d{2}(?:-[a-z]+)?)|\b[^\n,]*?\n").unwrap();
+    let lines = [
+        r"(?amx)",
+        r"^           # the start of the line",
+        r##"No\.\ \#    # the text "No. #""##,
+        r"(           # the value:",
+        r"  \d{2}     # 2 digits",
+        r"  (?:       # optionally:",
+        r#"    -       # the text "-""#,
+        r"    [a-z]+  # one or more small letters",
+        r"  )?",
+        r")",
+        r"|           # or",
+        r"\b          # the edge of a word",
+        r#"[^\n,]*?    # any number of characters other than line breaks or ",", as few as will do"#,
+        r"\n          # a line break",
+    ];
+    assert_eq!(pattern.explain(Dialect::Python), lines.join("\n"));
+}
+
+#[test]
+fn a_line_s_pattern_needs_no_switch_unless_it_counts_characters() {
+    let pcre = |source| {
+        LinePattern::parse(source)
+            .unwrap()
+            .to_dialect(Dialect::Pcre)
+    };
+    assert_eq!(
+        pcre(r"^(?P<a>[^ ]+) (x|yz)(?P<b>.*?)$"),
+        r"^(?<a>[^ ]+) (?:x|yz)(?<b>.*?)$"
+    );
+    assert_eq!(pcre(r"^(?P<a>.)"), r"(*UTF)^(?<a>.)");
+    for bad in [r"(\d)", r"(?P<a>\d)+", r"(?P<a.b>\d)", r"(?P<a>x)(?P<a>y)"] {
+        assert!(LinePattern::parse(bad).is_err(), "{bad}");
+    }
 }
