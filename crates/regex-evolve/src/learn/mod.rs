@@ -53,6 +53,8 @@ impl<'a> Learner<'a> {
             time_limit: None,
             cancel: None,
             alphabet: None,
+            unmarked: Vec::new(),
+            selects: true,
         };
         Self {
             settings,
@@ -118,6 +120,29 @@ impl<'a> Learner<'a> {
         self
     }
 
+    /// Adds texts like the examples', in which nothing has been marked. They help most when the
+    /// examples are few.
+    ///
+    /// Ten patterns are learned from the examples, and vote on what these texts hold. The last
+    /// search learns from the examples and the votes: it takes in the values that many patterns find,
+    /// and shuts out the look-alikes that one alone does. At most 128 KiB are read, drawn at random.
+    /// Only [`learn`](Self::learn) uses them, and not for lists of whole strings.
+    #[must_use]
+    pub fn unmarked(mut self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.settings
+            .unmarked
+            .extend(texts.into_iter().map(Into::into));
+        self
+    }
+
+    /// Turns selection off, to measure what it adds. [`learn`](Self::learn) then varies candidates
+    /// as before, but draws parents and survivors at random, and polishes the best that it has seen.
+    #[must_use]
+    pub fn without_selection(mut self) -> Self {
+        self.settings.selects = false;
+        self
+    }
+
     /// Judges patterns by `fitness` instead of the F-measure.
     ///
     /// The default search still proposes alternatives by the marked spans that they find; `fitness`
@@ -146,6 +171,8 @@ impl<'a> Learner<'a> {
             run: &mut run,
             alphabet,
             fitness,
+            unmarked: &self.settings.unmarked,
+            selects: self.settings.selects,
         }
         .patterns(examples)?;
         if patterns.is_empty() && fitness.is_none() {

@@ -15,6 +15,8 @@ pub(super) struct Settings {
     pub time_limit: Option<Duration>,
     pub cancel: Option<Arc<AtomicBool>>,
     pub alphabet: Option<Alphabet>,
+    pub unmarked: Vec<String>,
+    pub selects: bool,
 }
 
 type Callback<'a, T> = Option<Box<dyn FnMut(&Progress) -> T + Send + 'a>>;

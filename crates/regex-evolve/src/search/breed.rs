@@ -105,6 +105,8 @@ pub(super) struct Stock {
 pub(super) struct PatternBreeding {
     pub(super) task: Arc<Task>,
     pub(super) stock: Arc<[Stock]>,
+    /// Whether a child that is much worse than its parent is dropped.
+    pub(super) selects: bool,
 }
 
 impl PatternBreeding {
@@ -219,7 +221,9 @@ impl PatternBreeding {
                 .take(Genome::MAX_RULES)
                 .collect(),
         );
-        child.ceiling = report.cost + MARGIN * self.task.prior.mistake;
+        if self.selects {
+            child.ceiling = report.cost + MARGIN * self.task.prior.mistake;
+        }
         Some(child)
     }
 }

@@ -47,6 +47,8 @@ pub(super) struct Report {
     pub(super) right: usize,
     pub(super) wrong: usize,
     pub(super) missed: usize,
+    /// The matches that are neither right nor wrong.
+    pub(super) unknown: u32,
     /// The part of the cost that is not for missed spans.
     pub(super) outlay: f64,
     /// A bit for each rule that matched anything.

@@ -20,6 +20,8 @@ pub(super) enum Atom {
     Group(Vec<Sequence>),
     /// An atom of the user's alphabet, which the search does not take apart.
     Given(Arc<[Item]>),
+    /// A common shape, such as a time of day, which is cheaper whole than taken apart.
+    Shape(Arc<[Item]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +92,7 @@ impl Item {
             Atom::Word { text, .. } => Node::literal(text),
             Atom::Anchor(anchor) => Node::Anchor(*anchor),
             Atom::Group(branches) => Node::alternate(branches.iter().map(|branch| node_of(branch))),
-            Atom::Given(items) => node_of(items),
+            Atom::Given(items) | Atom::Shape(items) => node_of(items),
         };
         node.repeat(self.count)
     }

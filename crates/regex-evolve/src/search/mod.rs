@@ -3,8 +3,11 @@
 //! A first stage evolves single rules, in niches by the spans that they cover. A second evolves
 //! alternations of rules, starting from the first stage's, and polishes the best between rounds.
 //! Large sets of examples are sampled for both, and a short third stage reads them all.
+//! With unmarked text, several such searches vote on its values, and a last one learns from those.
 
 mod breed;
+mod committee;
+mod generalise;
 mod genome;
 mod item;
 mod objective;
@@ -13,6 +16,7 @@ mod polish;
 mod prior;
 mod rule;
 mod sample;
+mod shape;
 mod survival;
 mod task;
 mod token;
@@ -26,16 +30,20 @@ use ga_core::selection::Tournament;
 use ga_core::{Evolution, Island, Migration, Random, Topology};
 
 use breed::{PatternBreeding, RuleBreeding, Stock};
+use generalise::generalise;
 use genome::{Genome, Report, pattern_of};
 use objective::Objective;
 use polish::polish;
-use survival::{Cheapest, Teams};
+use prior::Leaning;
+use survival::{Cheapest, Drift, Teams};
 use task::Task;
 
 use crate::learn::Run;
 use crate::{Alphabet, Error, Example, Pattern, PatternFitness, Score};
 
 const RUNNERS_UP: usize = 8;
+/// How many further patterns vote on unmarked text.
+const VOTERS: usize = 9;
 const ISLANDS: usize = 4;
 const RULES_PER_ISLAND: usize = 24;
 const PATTERNS_PER_ISLAND: usize = 16;
@@ -51,39 +59,95 @@ pub(crate) struct Search<'a, 'r> {
     pub(crate) run: &'a mut Run<'r>,
     pub(crate) alphabet: Option<&'a Alphabet>,
     pub(crate) fitness: Option<&'a dyn PatternFitness>,
+    pub(crate) unmarked: &'a [String],
+    /// Off, parents and survivors are drawn at random.
+    pub(crate) selects: bool,
 }
 
 impl Search<'_, '_> {
     /// The best patterns, best first.
     pub(crate) fn patterns(&mut self, examples: &[Example]) -> Result<Vec<Pattern>, Error> {
         let rng = &mut Random::seed_from_u64(self.run.seed());
+        let budget = self.run.budget();
+        let is_list = examples.iter().all(Example::is_whole_string);
+        if self.unmarked.is_empty() || is_list {
+            return self.search(examples, Leaning::Even, budget, rng);
+        }
+        let own = self.search(examples, Leaning::Even, budget / 4, rng)?;
+        let unmarked = sample::unmarked(self.unmarked, examples, rng);
+        let mut voters = Vec::from_iter(own.first().cloned());
+        for leaning in [Leaning::Context, Leaning::Value, Leaning::Even]
+            .into_iter()
+            .cycle()
+            .take(VOTERS)
+        {
+            if !self.run.is_over() {
+                voters.extend(
+                    self.search(examples, leaning, budget / 2 / VOTERS as u64, rng)?
+                        .into_iter()
+                        .take(1),
+                );
+            }
+        }
+        if self.run.is_over() || unmarked.is_empty() {
+            return Ok(own);
+        }
+        let all = [examples, &committee::mark(&unmarked, &voters)].concat();
+        let mut agreed = self.search(&all, Leaning::Even, self.run.left(), rng)?;
+        // The votes must not outweigh what the user marked.
+        let mistakes = |pattern: &Pattern| pattern.score(examples).mistakes();
+        let spans: usize = examples.iter().map(|example| example.spans().len()).sum();
+        let allowed = own
+            .first()
+            .map_or(usize::MAX, |own| mistakes(own) + spans.div_ceil(10));
+        agreed.retain(|pattern| mistakes(pattern) <= allowed);
+        Ok(if agreed.is_empty() { own } else { agreed })
+    }
+
+    fn search(
+        &mut self,
+        examples: &[Example],
+        leaning: Leaning,
+        budget: u64,
+        rng: &mut Random,
+    ) -> Result<Vec<Pattern>, Error> {
+        let kept = self.run.left().saturating_sub(budget);
         let sample = sample::sample(examples, rng);
-        let mut task = Arc::new(Task::new(
+        let task = Arc::new(Task::new(
             sample.as_deref().unwrap_or(examples),
             self.alphabet,
+            leaning,
         ));
-        let budget = self.run.budget();
         let stock = self.evolve_rules(&task, budget / 100 * FIRST_STAGE_PERCENT, rng)?;
-        let breeding = PatternBreeding {
-            task: Arc::clone(&task),
+        let mut breeding = PatternBreeding {
+            task,
             stock,
+            selects: self.selects,
         };
         let reserve = if sample.is_some() { budget / 10 } else { 0 };
         let islands = vec![Vec::new(); ISLANDS];
-        let mut finalists = self.refine(&breeding, islands, reserve, rng)?;
+        let mut finalists = self.refine(&breeding, islands, kept + reserve, rng)?;
         if sample.is_some() && !self.run.is_over() {
-            task = Arc::new(Task::new(examples, self.alphabet));
-            let breeding = PatternBreeding {
-                task,
+            let whole = PatternBreeding {
+                task: Arc::new(Task::new(examples, self.alphabet, leaning)),
                 stock: Arc::new([]),
+                selects: self.selects,
             };
             let seeds = finalists
                 .iter()
                 .map(|genome| Genome::new(genome.active_rules()));
-            let refined = self.refine(&breeding, vec![seeds.collect()], 0, rng)?;
+            let refined = self.refine(&whole, vec![seeds.collect()], kept, rng)?;
             if !refined.is_empty() {
-                finalists = refined;
+                (finalists, breeding) = (refined, whole);
             }
+        }
+        // A fitness of the user's has the last word.
+        if let Some(best) = finalists.first_mut().filter(|_| self.fitness.is_none()) {
+            let objective = Objective {
+                task: &breeding.task,
+                custom: None,
+            };
+            *best = generalise(best.clone(), &objective);
         }
         let mut patterns: Vec<Pattern> = Vec::new();
         for pattern in finalists
@@ -105,14 +169,17 @@ impl Search<'_, '_> {
     ) -> Result<Arc<[Stock]>, Error> {
         let island = |_| {
             let founders = Arc::clone(task);
-            Island::new(move |rng: &mut Random| breed::founder(&founders, rng))
+            let island = Island::new(move |rng: &mut Random| breed::founder(&founders, rng))
                 .population(RULES_PER_ISLAND)
                 .selection(Tournament::new(1))
-                .breeding(RuleBreeding(Arc::clone(task)))
-                .replacement(Teams {
-                    spans: task.corpus.marked().len(),
-                    mistake: task.prior.mistake,
-                })
+                .breeding(RuleBreeding(Arc::clone(task)));
+            if !self.selects {
+                return island.replacement(Drift);
+            }
+            island.replacement(Teams {
+                spans: task.corpus.marked().len(),
+                mistake: task.prior.mistake,
+            })
         };
         let builder = Evolution::builder().islands((0..ISLANDS).map(island));
         let mut evolution = builder
@@ -199,12 +266,15 @@ impl Search<'_, '_> {
     ) -> Result<Vec<Vec<Genome>>, Error> {
         let island = |seeds: Vec<Genome>| {
             let founders = breeding.clone();
-            Island::new(move |rng: &mut Random| founders.founder(rng))
+            let island = Island::new(move |rng: &mut Random| founders.founder(rng))
                 .population(PATTERNS_PER_ISLAND)
                 .seeds(seeds.into_iter().take(PATTERNS_PER_ISLAND))
-                .selection(Tournament::new(2))
-                .breeding(breeding.clone())
-                .replacement(Cheapest)
+                .breeding(breeding.clone());
+            if self.selects {
+                island.selection(Tournament::new(2)).replacement(Cheapest)
+            } else {
+                island.selection(Tournament::new(1)).replacement(Drift)
+            }
         };
         let migration = (islands.len() > 1).then(|| {
             Migration::new(Topology::Ring)
@@ -228,10 +298,14 @@ impl Search<'_, '_> {
                 .cloned()
                 .collect()
         };
-        Ok(evolution
+        let mut islands: Vec<Vec<Genome>> = evolution
             .populations()
             .map(|population| accepted(population.genomes()))
-            .collect())
+            .collect();
+        if let Some(best) = evolution.best().filter(|_| !self.selects) {
+            islands[0].splice(..0, accepted(std::slice::from_ref(best.genome())));
+        }
+        Ok(islands)
     }
 
     fn evolve(
@@ -241,8 +315,9 @@ impl Search<'_, '_> {
         budget: u64,
     ) -> Result<(), Error> {
         let wanted = objective.task.corpus.marked().len();
+        let patience = if self.selects { PATIENCE } else { u64::MAX };
         self.run
-            .evolve(evolution, objective, budget, PATIENCE, |genome| {
+            .evolve(evolution, objective, budget, patience, |genome| {
                 let report = genome.report()?;
                 Some((
                     pattern_of(&genome.active_rules()),

@@ -32,6 +32,7 @@ impl Objective<'_> {
             right: 0,
             wrong: 0,
             missed: 0,
+            unknown: 0,
             outlay: 0.0,
             active: 0,
             right_matches: Vec::with_capacity(wanted.min(KEPT_MATCHES)),
@@ -42,7 +43,7 @@ impl Objective<'_> {
         } else {
             genome.ceiling
         };
-        let (mut rules_cost, mut spurious, mut unknown) = (0.0, 0.0, 0);
+        let (mut rules_cost, mut spurious) = (0.0, 0.0);
         let mut judge = Judge::new(corpus);
         let scanned = evaluator.scan(
             corpus,
@@ -58,7 +59,7 @@ impl Objective<'_> {
                         (&mut report.right, &mut report.right_matches)
                     }
                     Verdict::Unknown => {
-                        unknown += 1;
+                        report.unknown += 1;
                         return ControlFlow::Continue(());
                     }
                     verdict => {
@@ -90,7 +91,7 @@ impl Objective<'_> {
         // A sample is likelier to have come from few matches than from many.
         let dilution = 0.5
             * (report.right as f64).min(8.0)
-            * (1.0 + f64::from(unknown) / report.right as f64).log2();
+            * (1.0 + f64::from(report.unknown) / report.right as f64).log2();
         let mistakes = match self.custom {
             None => self.mistakes_cost(report.right, spurious),
             Some(custom) => {
@@ -143,6 +144,7 @@ mod tests {
     use regex::Regex;
 
     use super::super::breed::founder;
+    use super::super::prior::Leaning;
     use super::*;
     use crate::{Example, Pattern};
 
@@ -202,7 +204,7 @@ mod tests {
             let marking = Pattern::parse(marking).unwrap();
             let examples: Vec<Example> = texts.iter().map(|text| Example::new(text, marking.spans(text)).unwrap()).collect();
             prop_assume!(Example::check_all(&examples).is_ok());
-            let (task, mut rng) = (Task::new(&examples, None), Random::seed_from_u64(seed));
+            let (task, mut rng) = (Task::new(&examples, None, Leaning::Even), Random::seed_from_u64(seed));
             let mut genome = Genome::new((0..rules).flat_map(|_| founder(&task, &mut rng).rules).collect());
             let objective = Objective { task: &task, custom: None };
             let cost = |genome: &Genome| Some(objective.report(genome, &mut Evaluator::new())?.cost);

@@ -88,3 +88,21 @@ fn piece(example: &Example, within: Span) -> Option<Example> {
         .with_unknown(overlapping(example.unknown(), &within).iter().map(shift))
         .ok()
 }
+
+/// Some of the unmarked texts, as examples with no span, cut into lines if the examples are lines.
+pub(super) fn unmarked(texts: &[String], examples: &[Example], rng: &mut Random) -> Vec<Example> {
+    let by_lines = !examples.iter().any(|example| example.text().contains('\n'));
+    let parts = texts
+        .iter()
+        .flat_map(|text| text.split(move |character| by_lines && character == '\n'));
+    let parts = parts.filter(|part| !part.trim().is_empty());
+    let bare = parts.filter_map(|part| Example::new(part, []).ok());
+    let mut pieces: Vec<Example> = bare.flat_map(|example| pieces(&example)).collect();
+    pieces.shuffle(rng);
+    let mut bytes = 0;
+    pieces.retain(|piece| {
+        bytes += piece.text().len();
+        bytes <= MAX_BYTES
+    });
+    pieces
+}

@@ -1,6 +1,7 @@
 //! Who survives a generation. Of genomes that extract the same spans, only the cheapest does.
 
 use foldhash::HashSet;
+use ga_core::rand::SliceRandom;
 use ga_core::{Population, Random, Replacement};
 
 use super::genome::{Genome, Report, SpanSet};
@@ -30,6 +31,27 @@ fn fill(pool: &Population<'_, Genome>, size: usize, survivors: &mut Vec<usize>) 
             .filter(|index| !survivors.contains(index))
             .collect();
         survivors.extend(&others[..size - survivors.len()]);
+    }
+}
+
+/// Keeps any genomes that find a span, however bad: the baseline that selection is measured against.
+pub(super) struct Drift;
+
+impl Replacement<Genome> for Drift {
+    fn offspring(&self, size: usize) -> usize {
+        2 * size
+    }
+
+    fn survivors(
+        &self,
+        pool: &Population<'_, Genome>,
+        size: usize,
+        rng: &mut Random,
+        survivors: &mut Vec<usize>,
+    ) {
+        survivors.extend(distinct(pool).iter().map(|entry| entry.0));
+        survivors.shuffle(rng);
+        fill(pool, size, survivors);
     }
 }
 

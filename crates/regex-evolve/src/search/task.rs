@@ -2,7 +2,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::item::{Atom, Item, items_of};
 use super::part::Part;
-use super::prior::Prior;
+use super::prior::{Leaning, Prior};
+use super::shape::{self, Sighting};
 use super::token::{self, Kind, Text};
 use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER};
 use crate::{Alphabet, Corpus, Example, Span};
@@ -18,6 +19,8 @@ pub(super) struct Task {
     /// Whether all examples are whole strings, so that rules are anchored and have no other context.
     pub(super) whole_strings: bool,
     pub(super) alphabet: Vec<Item>,
+    /// The common shapes in each marked span.
+    pub(super) shapes: Vec<Vec<Sighting>>,
     /// What no class may hold: the line break, if no example has one.
     barred: u128,
     /// The accented letters that go with `a-z` here.
@@ -27,7 +30,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub(super) fn new(examples: &[Example], alphabet: Option<&Alphabet>) -> Self {
+    pub(super) fn new(examples: &[Example], alphabet: Option<&Alphabet>, leaning: Leaning) -> Self {
         let corpus = Corpus::new(examples);
         let text = corpus.characters();
         let whole_strings = examples.iter().all(Example::is_whole_string);
@@ -41,8 +44,9 @@ impl Task {
             .iter()
             .flat_map(|alphabet| alphabet.atoms())
             .filter(|atom| !atom.is_empty());
-        Self {
-            prior: Prior::new(&corpus, whole_strings, accents.clone()),
+        let mut task = Self {
+            shapes: Vec::new(),
+            prior: Prior::new(&corpus, whole_strings, accents.clone(), leaning),
             alphabet: atoms
                 .map(|atom| Item::once(Atom::Given(items_of(atom.node()).into())))
                 .collect(),
@@ -51,7 +55,19 @@ impl Task {
             whole_strings,
             barred,
             accents,
+        };
+        task.shapes = shape::sightings(&task.corpus, |item| task.adapt_item(item));
+        task
+    }
+
+    fn adapt_item(&self, mut item: Item) -> Item {
+        match &mut item.atom {
+            Atom::Class(set) => *set = self.adapt(set),
+            Atom::Group(branches) => (branches.iter_mut().flatten())
+                .for_each(|item| *item = self.adapt_item(item.clone())),
+            _ => {}
         }
+        item
     }
 
     pub(super) fn text(&self) -> &Text {

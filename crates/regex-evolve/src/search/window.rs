@@ -134,7 +134,7 @@ impl<'a> Window<'a> {
             (Atom::Group(branches), _) => branches
                 .iter()
                 .fold(0, |all, branch| all | self.reach(branch, places, direction)),
-            (Atom::Given(items), _) => self.reach(items, places, direction),
+            (Atom::Given(items) | Atom::Shape(items), _) => self.reach(items, places, direction),
         };
         for _ in 0..item.count.min {
             places = once(places);

@@ -31,6 +31,8 @@ const LITERAL_DIGIT: f64 = 3.0;
 /// A letter or digit beside whole kinds, as in `[\dS]`, is likely there for one example.
 const STRAY: f64 = 4.0;
 const BRANCH: f64 = 2.0;
+/// A common shape, before what many examples add.
+const SHAPE: f64 = 4.0;
 const BRACKETS: u128 = ascii_set("()[]<>");
 /// How far from a span a letter counts as its context.
 const BESIDE: usize = 10;
@@ -121,6 +123,10 @@ impl Length {
                 each.map(|length| BRANCH + length).sum()
             }
             Atom::Given(_) => 1.0,
+            // The more examples there are, the less a shape knows that they do not.
+            Atom::Shape(items) => {
+                SHAPE + 0.35 * self.spans / (self.spans + 40.0) * self.of_items(items, part)
+            }
         };
         atom + of_count(item)
     }

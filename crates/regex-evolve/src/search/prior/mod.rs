@@ -19,10 +19,18 @@ const RULE: f64 = 2.0;
 const MODEST_LENGTH: f64 = 25.0;
 const EXCESS_WEIGHT: f64 = 0.01;
 /// The cost of a rule that matches anywhere, and the specificity that halves it.
-const VAGUENESS: f64 = 30.0;
+const VAGUENESS: f64 = 22.0;
 const HALVING_SPECIFICITY: f64 = 12.0;
 /// Lists of strings to match and reject are a specification, not a sample with slips in it.
 const LISTED_MISTAKE: f64 = 100.0;
+
+/// What a rule is rewarded for being specific about.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Leaning {
+    Even,
+    Context,
+    Value,
+}
 
 #[derive(Debug)]
 pub(super) struct Prior {
@@ -37,16 +45,30 @@ pub(super) struct Prior {
 }
 
 impl Prior {
-    pub(super) fn new(corpus: &Corpus, whole_strings: bool, accents: CharSet) -> Self {
+    pub(super) fn new(
+        corpus: &Corpus,
+        whole_strings: bool,
+        accents: CharSet,
+        leaning: Leaning,
+    ) -> Self {
         let spans = corpus.marked().len() as f64;
         // One span among few stands for many more than one among thousands does.
-        let mistake = 6.0 + 52.0 / spans.sqrt();
+        let mistake = 6.0 + 38.0 / spans.sqrt();
+        let (context, value) = match leaning {
+            Leaning::Even => (1.0, 1.0),
+            Leaning::Context => (1.0, 0.0),
+            Leaning::Value => (0.0, 1.0),
+        };
         Self {
             mistake: mistake + if whole_strings { LISTED_MISTAKE } else { 0.0 },
             length: Length::new(corpus, accents),
             specificity: Specificity::new(corpus),
             parts: Part::editable(whole_strings),
-            trust: [spans / (spans + 0.5), 1.0, (spans - 1.0) / spans],
+            trust: [
+                context * spans / (spans + 0.5),
+                value,
+                context * (spans - 1.0) / spans,
+            ],
         }
     }
 

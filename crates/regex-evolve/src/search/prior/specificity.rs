@@ -70,6 +70,8 @@ impl Specificity {
                 -chances.sum::<f64>().log2()
             }
             Atom::Given(items) => self.of_items(items, part) + 2.0,
+            // What has a telling shape is seldom anything else, and needs no context.
+            Atom::Shape(items) => 2.0 * self.of_items(items, part),
         };
         match item.count.min {
             0 => once.min(0.0),

@@ -24,7 +24,7 @@ impl Editor<'_> {
                 Atom::Group(branches) => branches
                     .iter()
                     .fold(all, |all, branch| all.union(&self.members(branch))),
-                Atom::Given(items) => all.union(&self.members(items)),
+                Atom::Given(items) | Atom::Shape(items) => all.union(&self.members(items)),
             })
     }
 
@@ -75,6 +75,10 @@ impl Editor<'_> {
                     _ => self.word_shape(text),
                 };
                 items[index] = Item::group(spelled, count);
+                return Some(());
+            }
+            Atom::Shape(inner) => {
+                items[index] = Item::group(inner.to_vec(), count);
                 return Some(());
             }
             _ => return None,

@@ -1,11 +1,11 @@
 //! Turns a stretch of the examples into items that match it, at a random level of generality.
 
-use super::Editor;
+use super::{Editor, Evidence};
 use crate::Span;
 use crate::pattern::charset::{CharSet, DIGIT, LOWER, NEWLINE, SPACE, UPPER, WORD};
 use crate::pattern::node::Count;
 use crate::search::item::{Atom, Item, Sequence};
-use crate::search::part::Part;
+use crate::search::part::{Part, Parts};
 use crate::search::token::{self, Kind};
 
 /// Longer texts are never described token by token.
@@ -49,6 +49,28 @@ impl Editor<'_> {
             self.describe_token(token.clone(), part, &mut items);
         }
         items
+    }
+
+    /// A marked span as a common shape, with whatever else it holds on each side.
+    pub(super) fn shaped(&mut self, span: &Span) -> Option<Sequence> {
+        let task = self.task;
+        let index = task
+            .corpus
+            .marked()
+            .partition_point(|marked| marked.start < span.start);
+        let sighting = self.pick(task.shapes.get(index)?)?;
+        let mut items = self.describe(span.start..sighting.stretch.start, Part::Value);
+        items.push(sighting.item.clone());
+        items.extend(self.describe(sighting.stretch.end..span.end, Part::Value));
+        Some(items)
+    }
+
+    /// Replaces the value by a common shape that one right match has.
+    pub(super) fn reshape(&mut self, parts: &mut Parts, evidence: &Evidence<'_>) -> Option<()> {
+        let found = self.pick(&evidence.right)?;
+        parts[Part::Value as usize] = self.shaped(&found.value)?;
+        self.recover(parts, evidence);
+        Some(())
     }
 
     /// A class for all of `range`: what it holds, or anything but what ends it.

@@ -71,6 +71,7 @@ const EDITS: &[(u32, Edit)] = &[
     (3, |editor, parts, evidence| {
         editor.spell_end(parts, evidence)
     }),
+    (3, |editor, parts, evidence| editor.reshape(parts, evidence)),
     (12, |editor, parts, _| editor.delete(parts)),
     (8, |editor, parts, _| editor.recount(parts)),
     (9, |editor, parts, _| editor.reclass(parts)),
@@ -92,7 +93,10 @@ impl<'a> Editor<'a> {
     /// A new rule that describes `span`, and perhaps a few other spans.
     pub(super) fn seed(&mut self, span: &Span) -> Option<Arc<Rule>> {
         let mut parts = self.in_context(span);
-        parts[Part::Value as usize] = self.describe(span.clone(), Part::Value);
+        parts[Part::Value as usize] = match self.shaped(span) {
+            Some(items) if self.chance(0.4) => items,
+            _ => self.describe(span.clone(), Part::Value),
+        };
         while self.chance(0.4) {
             let other = self.any_span();
             self.mend(&mut parts, other);
