@@ -27,6 +27,9 @@ struct Args {
     /// Learn from this many spans.
     #[arg(long, default_value_t = 100)]
     spans: usize,
+    /// Give the rest of the training part as unmarked text.
+    #[arg(long)]
+    unmarked: bool,
     /// Repeat on this many successive slices of the training part.
     #[arg(long, default_value_t = 1)]
     slices: usize,
@@ -41,9 +44,24 @@ struct Args {
     evaluations: Option<u64>,
 }
 
+impl Args {
+    fn learner(&self, seed: u64) -> Learner<'static> {
+        let mut learner = Learner::new().seed(seed).threads(self.threads);
+        if let Some(evaluations) = self.evaluations {
+            learner = learner.evaluations(evaluations);
+        }
+        match self.method {
+            Method::Random => learner.without_selection(),
+            _ => learner,
+        }
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Method {
     Default,
+    /// The default without selection: the same edits, polish and budget.
+    Random,
     /// The classic ladder, with its general alphabet.
     Ladder,
     /// The best composition of up to three of the ladder's patterns.
@@ -53,7 +71,7 @@ enum Method {
 impl Method {
     fn learn(self, learner: &mut Learner<'_>, examples: &[Example]) -> Result<Pattern> {
         Ok(match self {
-            Self::Default => learner.learn(examples)?.pattern().clone(),
+            Self::Default | Self::Random => learner.learn(examples)?.pattern().clone(),
             Self::Ladder => Pattern::alternate(&climb(learner, examples, 1)?),
             Self::Composed => {
                 let patterns = climb(learner, examples, 3)?;
@@ -103,16 +121,18 @@ fn main() -> Result<()> {
         task.train.extend_from_slice(&task.test);
     }
     for &seed in &args.seeds {
-        let mut learner = Learner::new().seed(seed).threads(args.threads);
-        if let Some(evaluations) = args.evaluations {
-            learner = learner.evaluations(evaluations);
-        }
         let (mut scores, mut times, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
         for task in &tasks {
             let mut unused = &task.train[..];
             for _ in 0..args.slices {
+                let earlier = &task.train[..task.train.len() - unused.len()];
                 let train = first_spans(unused, args.spans);
                 unused = &unused[train.len()..];
+                let mut learner = args.learner(seed);
+                if args.unmarked {
+                    let rest = earlier.iter().chain(unused).map(Example::text);
+                    learner = learner.unmarked([rest.collect::<Vec<_>>().join("\n")]);
+                }
                 let started = Instant::now();
                 let pattern = args.method.learn(&mut learner, train)?;
                 let seconds = started.elapsed().as_secs_f64();

@@ -92,11 +92,13 @@ impl Options {
                 let text = files::read_text(path)?;
                 let form = self
                     .examples_as
-                    .unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
-                if form == Form::Marked || (form == Form::Values && self.pages.is_empty()) {
-                    wrapper::scored(
-                        regexes()?.evaluate(&examples::parse_marked(path, &text, context)?)?,
-                    )
+                    .unwrap_or_else(|| Form::for_wrapper(&wrapper, &text, !self.pages.is_empty()));
+                if form.is_text() || (form == Form::Values && self.pages.is_empty()) {
+                    wrapper::scored(wrappers::evaluate(
+                        &wrapper,
+                        &self.file,
+                        &examples::parse_texts(path, &text, form, context)?,
+                    )?)
                 } else {
                     let source = Source::parse(path, &text, form, context)?;
                     let copied =

@@ -74,6 +74,94 @@ pub(crate) fn parse_marked(path: &Path, text: &str, context: &Context) -> Result
     Ok(annotations)
 }
 
+/// Reads examples of a form that holds its own text.
+pub(crate) fn parse_texts(
+    path: &Path,
+    text: &str,
+    form: Form,
+    context: &Context,
+) -> Result<Annotations> {
+    match form {
+        Form::Lines => parse_lines(path, text),
+        _ => parse_marked(path, text, context),
+    }
+}
+
+/// Reads a table of whole lines, with the column text and a column for each field.
+///
+/// # Errors
+///
+/// If the file is no such table, or a value is not in its line.
+pub fn read_lines(path: &Path) -> Result<Annotations> {
+    parse_lines(path, &files::read_text(path)?)
+}
+
+fn parse_lines(path: &Path, text: &str) -> Result<Annotations> {
+    let table = table::parse_whole(path, text, &["text"])?;
+    let wrong = |problem: &str| Error::input(problem).at(path, table.line);
+    let own = table
+        .names
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case("text"));
+    let own =
+        own.ok_or_else(|| wrong("a table of lines needs the column text, for the whole line"))?;
+    let is_used = |column: usize| {
+        table
+            .rows
+            .iter()
+            .any(|(_, cells)| !cells[column].is_empty())
+    };
+    let columns: Vec<usize> = (0..table.names.len())
+        .filter(|&column| column != own && is_used(column))
+        .collect();
+    if columns.is_empty() {
+        return Err(wrong(
+            "beside the column text, give a column of values for each field",
+        ));
+    } else if let Some(column) = columns
+        .iter()
+        .find(|&&column| table.names[column].is_empty())
+    {
+        return Err(wrong(&format!(
+            "column {} has values but no name",
+            column + 1
+        )));
+    }
+    let rows = table.rows.iter().map(|(line, cells)| {
+        (
+            *line,
+            cells[own].as_str(),
+            columns.iter().map(|&column| cells[column].as_str()),
+        )
+    });
+    Annotations::from_records(
+        columns.iter().map(|&column| table.names[column].as_str()),
+        rows,
+    )
+    .map_err(|error| wrappers::in_file(path, error))
+}
+
+/// Reads text in which nothing is marked: a plain file, or the doccano lines that `text` prints.
+///
+/// # Errors
+///
+/// If the file cannot be read, or is blank.
+pub fn read_unmarked(path: &Path) -> Result<Vec<String>> {
+    #[derive(serde::Deserialize)]
+    struct Doccano {
+        text: String,
+        #[serde(rename = "label")]
+        _label: Vec<serde::de::IgnoredAny>,
+    }
+    let text = files::read_text(path)?;
+    if text.trim().is_empty() {
+        return Err(Error::file_that(path, "has no text"));
+    }
+    let lines = serde_json::Deserializer::from_str(&text).into_iter::<Doccano>();
+    let texts: Option<Vec<String>> = lines.map(|line| Some(line.ok()?.text)).collect();
+    Ok(texts.unwrap_or_else(|| vec![text]))
+}
+
 /// Reads whole strings to match and to reject.
 ///
 /// # Errors

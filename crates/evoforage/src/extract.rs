@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use page_features::{RawPage, Url, WarcReader};
 use page_wrapper::{Extraction, Html, Value, Wrapper};
+use regex_compose::LineWrapper;
 use serde::Serialize;
 
 use crate::context::Context;
@@ -266,6 +267,9 @@ impl Printer<'_> {
             std::path::absolute(path)?
         };
         let url = Url::from_file_path(&file).map_or_else(|()| paths::name(path), String::from);
+        if let Some(wrapper) = self.wrapper.as_line() {
+            return self.whole_lines(wrapper, path, &url);
+        }
         let Some(regexes) = self.wrapper.as_regexes() else {
             return Err(Error::file_that(
                 path,
@@ -283,6 +287,25 @@ impl Printer<'_> {
                 self.output.flush()?;
             }
         }
+        Ok(())
+    }
+
+    fn whole_lines(&mut self, wrapper: &LineWrapper, path: &Path, url: &str) -> Result<()> {
+        let mut misfits = wrappers::Misfits::default();
+        let mut lines =
+            wrapper.extract_lines(BufReader::with_capacity(READ_BYTES, files::open(path)?));
+        while let Some(line) = lines.next() {
+            self.context.check_cancelled()?;
+            let line = line.map_err(|error| wrappers::in_file(path, error))?;
+            misfits.add(Some(line.number), &line.text, line.found.is_some());
+            if let Some(found) = &line.found {
+                self.print_line(url, line.number, found)?;
+            }
+            if !lines.is_ready() {
+                self.output.flush()?;
+            }
+        }
+        misfits.warn(&paths::name(path), self.context);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! Learns a wrapper from examples.
 
+mod line;
 mod regexes;
 pub(crate) mod selectors;
 
@@ -24,11 +25,12 @@ options! {
     /// Evolve selectors from copied records, or regexes from marked text
     ///
     /// For records, prints a line for each field: its name, a tab and its selector. For other examples,
-    /// prints one pattern a line, in the order in which the labels first appear. What the wrapper finds
-    /// and gets wrong goes to standard error. Ctrl-C keeps the best so far.
+    /// prints one pattern a line, in the order in which the labels first appear; with --line, one for all.
+    /// What the wrapper finds and gets wrong goes to standard error. Ctrl-C keeps the best so far.
     #[command(after_help = "Examples:
   evoforage learn rows.csv --pages saved-pages/ -o wrapper.json
   evoforage learn marked.jsonl -o wrapper.json
+  evoforage learn log-lines.jsonl --line --unmarked server.log -o wrapper.json
   evoforage learn --match good.txt --reject bad.txt --dialect python")]
     pub struct Options {
         /// Rows of the table that you want, as CSV or JSON lines; or doccano JSON lines, a text,value table or a page,field,value table
@@ -59,6 +61,16 @@ options! {
         #[arg(long)]
         #[excludes(r#match)]
         selectors: bool,
+
+        /// Learn one pattern for the whole line of a log, with a named group for each field
+        #[arg(long)]
+        #[excludes(r#match, pages, from, alphabet)]
+        line: bool,
+
+        /// Text like the examples' that you did not mark, to widen the patterns and find look-alikes; repeatable
+        #[arg(long, value_name = "FILE")]
+        #[excludes(r#match, pages)]
+        unmarked: Vec<PathBuf>,
 
         /// Convert a field of records: number, price, date or url; repeatable
         #[arg(long, value_name = "FIELD=TYPE")]
@@ -135,7 +147,7 @@ impl Options {
         self.check_rules()?;
         if let Some(output) = &self.output {
             let inputs = [&self.examples, &self.r#match, &self.reject, &self.alphabet];
-            files::check_saved_output(output, inputs.into_iter().flatten())?;
+            files::check_saved_output(output, inputs.into_iter().flatten().chain(&self.unmarked))?;
         }
         let wrapper = self.learn(context)?;
         // Each is tried even if the other fails, so that the search is not lost.
@@ -159,11 +171,23 @@ impl Options {
             );
         };
         let text = files::read_text(path)?;
-        let form = self
-            .examples_as
-            .unwrap_or_else(|| Form::of(&text, !self.pages.is_empty()));
+        let form = self.examples_as.unwrap_or_else(|| {
+            if self.line {
+                Form::of_lines(&text)
+            } else {
+                Form::of(&text, !self.pages.is_empty())
+            }
+        });
         let has_selectors = form == Form::Records || (form == Form::Values && self.selectors);
         self.check_fits(form, has_selectors)?;
+        if form == Form::Lines || self.line {
+            return line::learn(
+                self,
+                &examples::parse_texts(path, &text, form, context)?,
+                path,
+                context,
+            );
+        }
         if form == Form::Marked || (form == Form::Values && self.pages.is_empty() && !has_selectors)
         {
             return regexes::from_marks(
@@ -183,12 +207,49 @@ impl Options {
         }
     }
 
+    fn unmarked_texts(&self) -> Result<Vec<String>> {
+        let files = self
+            .unmarked
+            .iter()
+            .map(|path| examples::read_unmarked(path));
+        Ok(files
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
     /// Refuses an option that would do nothing for these examples.
     fn check_fits(&self, form: Form, has_selectors: bool) -> Result<()> {
+        let is_line = self.line || form == Form::Lines;
+        let is_classic = self.method != Method::Default;
+        let (for_marks, for_search) = (
+            "needs marked texts or a table of lines",
+            "is for one pattern a label, and these examples give one for the whole line",
+        );
+        let misfits = [
+            ("line", self.line && !form.is_text(), for_marks),
+            (
+                "unmarked",
+                !self.unmarked.is_empty() && !form.is_text(),
+                for_marks,
+            ),
+            (
+                "unmarked",
+                !self.unmarked.is_empty() && is_classic,
+                "is for the default method",
+            ),
+            ("method", is_line && is_classic, for_search),
+            ("alphabet", is_line && self.alphabet.is_some(), for_search),
+            ("from", is_line && self.from.is_some(), for_search),
+        ];
+        if let Some((key, _, reason)) = misfits.into_iter().find(|misfit| misfit.1) {
+            return Err(Error::option(key, format!("--{key} {reason}")));
+        }
         let for_regexes = [
             ("from", self.from.is_some()),
             ("alphabet", self.alphabet.is_some()),
-            ("method", self.method != Method::Default),
+            ("method", is_classic),
         ];
         let for_selectors = [
             ("selectors", self.selectors),
@@ -207,7 +268,7 @@ impl Options {
         };
         match unfit.into_iter().find(|(_, is_given)| *is_given) {
             Some((key, _)) => Err(Error::option(key, format!("--{key} {reason}"))),
-            None if form == Form::Marked && !self.pages.is_empty() => Err(Error::option(
+            None if form.is_text() && !self.pages.is_empty() => Err(Error::option(
                 "pages",
                 "marked examples hold their own text, and take no --pages",
             )),
@@ -217,6 +278,9 @@ impl Options {
 
     fn print(&self, wrapper: &Wrapper, output: &mut Output<'_>) -> std::io::Result<()> {
         wrappers::write_fields(wrapper, output)?;
+        if let Some(line) = wrapper.as_line() {
+            writeln!(output, "{}", line.pattern().to_dialect(self.dialect))?;
+        }
         for field in wrapper
             .as_regexes()
             .iter()

@@ -104,10 +104,10 @@ fn of_wrapper(options: &Options, wrapper: &Wrapper, context: &Context) -> Result
     let (mut marked, mut copied, fetching) = (None, None, FetchOptions::default());
     if let Some(path) = &options.examples {
         let text = files::read_text(path)?;
-        match Form::of(&text, !options.pages.is_empty()) {
-            Form::Marked => {
-                wrappers::regexes_of(wrapper, &options.subject)?;
-                marked = Some(examples::parse_marked(path, &text, context)?);
+        match Form::for_wrapper(wrapper, &text, !options.pages.is_empty()) {
+            form if form.is_text() => {
+                let marks = examples::parse_texts(path, &text, form, context)?;
+                marked = Some(wrappers::evaluate(wrapper, &options.subject, &marks)?);
             }
             form => {
                 copied = Some(Source::parse(path, &text, form, context)?.with_pages(
@@ -121,9 +121,10 @@ fn of_wrapper(options: &Options, wrapper: &Wrapper, context: &Context) -> Result
         copied = Some(Copied::of_pages(&options.pages, &fetching, context)?);
     }
     Ok(html! {
-        @match wrapper.as_regexes() {
-            Some(regexes) => (wrapper::describe(regexes, marked.as_ref())?),
-            None => (records::describe_selectors(wrapper, copied.is_some())),
+        @match (wrapper.as_regexes(), wrapper.as_line()) {
+            (Some(regexes), _) => (wrapper::describe(regexes, marked.as_deref())),
+            (_, Some(line)) => (wrapper::describe_line(line, marked.as_deref())),
+            _ => (records::describe_selectors(wrapper, copied.is_some())),
         }
         @if let Some(copied) = &copied { (records::describe(wrapper, copied)?) }
     })

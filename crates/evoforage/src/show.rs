@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use page_wrapper::Wrapper;
-use regex_compose::regex_evolve::Dialect;
-use regex_compose::{Matcher, View};
+use regex_compose::regex_evolve::{Dialect, Pattern};
+use regex_compose::{LineWrapper, Matcher, View};
 
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -17,6 +17,7 @@ options! {
     /// Print a wrapper's selectors or patterns, or a program that runs them
     ///
     /// Prints a line per field: its name, a tab and its selector or pattern. A host's own pattern is named FIELD@HOST.
+    /// A pattern for a whole line is printed alone.
     #[command(after_help = "Examples:
   evoforage show wrapper.json --dialect javascript
   evoforage show wrapper.json --dialect python --code > find.py")]
@@ -33,6 +34,11 @@ options! {
         #[arg(long)]
         code: bool,
 
+        /// Lay each regex out with a comment on each part
+        #[arg(long)]
+        #[excludes(code)]
+        explain: bool,
+
         /// Print only the patterns that this host gets
         #[arg(long)]
         host: Option<String>,
@@ -48,9 +54,10 @@ impl Options {
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<()> {
         self.check_rules()?;
         let (wrapper, mut output) = (wrappers::load(&self.wrapper)?, Output::new(out));
-        match wrapper.as_regexes() {
-            Some(regexes) => self.regexes(regexes, context, &mut output)?,
-            None => self.selectors(&wrapper, &mut output)?,
+        match (wrapper.as_regexes(), wrapper.as_line()) {
+            (Some(regexes), _) => self.regexes(regexes, context, &mut output)?,
+            (_, Some(line)) => self.line(line, context, &mut output)?,
+            _ => self.selectors(&wrapper, &mut output)?,
         }
         Ok(output.flush()?)
     }
@@ -65,7 +72,47 @@ impl Options {
         for (key, selector) in wrappers::frame(wrapper) {
             writeln!(output, "({key})\t{}", wrappers::column(&selector))?;
         }
-        Ok(wrappers::write_fields(wrapper, output)?)
+        wrappers::write_fields(wrapper, output)?;
+        for field in wrapper.fields().iter().filter(|_| self.explain) {
+            for pattern in field.places().iter().filter_map(|place| place.pattern()) {
+                writeln!(output)?;
+                self.write_explained(&wrappers::column(field.name()), pattern, output)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn line(&self, line: &LineWrapper, context: &Context, output: &mut Output<'_>) -> Result<()> {
+        let pattern = line.pattern();
+        self.warn_if_slow("the pattern", pattern.is_ambiguous(), context);
+        if self.code {
+            return Ok(output.write_all(line.to_code(self.dialect).as_bytes())?);
+        }
+        wrappers::note_groups(line, context);
+        let text = match self.explain {
+            true => pattern.explain(self.dialect),
+            false => pattern.to_dialect(self.dialect),
+        };
+        Ok(writeln!(output, "{text}")?)
+    }
+
+    fn warn_if_slow(&self, name: &str, is_ambiguous: bool, context: &Context) {
+        if self.dialect != Dialect::Rust && is_ambiguous {
+            context.warn(format_args!("{name} may take exponential time in {}: a repeated group can match one text in two ways", self.dialect));
+        }
+    }
+
+    fn write_explained(
+        &self,
+        name: &str,
+        pattern: &Pattern,
+        output: &mut Output<'_>,
+    ) -> Result<()> {
+        Ok(writeln!(
+            output,
+            "{name}\n{}",
+            pattern.explain(self.dialect)
+        )?)
     }
 
     fn regexes(
@@ -85,15 +132,20 @@ impl Options {
             );
         }
         for (name, matcher) in &patterns {
-            if self.dialect != Dialect::Rust && matcher.pattern().is_ambiguous() {
-                context.warn(format_args!("{name} may take exponential time in {}: a repeated group can match one text in two ways", self.dialect));
-            }
+            self.warn_if_slow(name, matcher.pattern().is_ambiguous(), context);
             if matcher.view() == View::Html {
                 context.note(format_args!("{name} reads HTML source"));
             }
         }
         if self.code {
             output.write_all(wrapper.to_code(self.dialect, host).as_bytes())?;
+        } else if self.explain {
+            for (index, (name, matcher)) in patterns.iter().enumerate() {
+                if index > 0 {
+                    writeln!(output)?;
+                }
+                self.write_explained(name, matcher.pattern(), output)?;
+            }
         } else {
             for (name, matcher) in patterns {
                 writeln!(

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use page_wrapper::{Extent, Field, Wrapper};
 use regex_compose::regex_evolve::Score;
-use regex_compose::{Excerpt, Verdict};
+use regex_compose::{Annotations, Evaluation, Excerpt, LineWrapper, Verdict};
 
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::output::printable;
@@ -40,6 +41,56 @@ pub(crate) fn regexes_of<'a>(
     wrapper
         .as_regexes()
         .ok_or_else(|| Error::file_that(path, problem))
+}
+
+/// Scores a wrapper of regexes, or a line's pattern, on marked texts.
+pub(crate) fn evaluate<'a>(
+    wrapper: &'a Wrapper,
+    path: &Path,
+    marks: &Annotations,
+) -> Result<Vec<(&'a str, Evaluation)>> {
+    Ok(match wrapper.as_line() {
+        Some(line) => line.evaluate(marks)?,
+        None => regexes_of(wrapper, path)?.evaluate(marks)?,
+    })
+}
+
+/// Names the groups that could not be called as their fields are.
+pub(crate) fn note_groups(line: &LineWrapper, context: &Context) {
+    for (name, group) in line.fields().filter(|(name, group)| name != group) {
+        context.note(format_args!("the field {name:?} is the group {group}"));
+    }
+}
+
+/// Counts the lines that do not fit a line's pattern.
+#[derive(Default)]
+pub(crate) struct Misfits {
+    lines: usize,
+    misfits: usize,
+    first: Option<String>,
+}
+
+impl Misfits {
+    pub fn add(&mut self, number: Option<usize>, text: &str, fits: bool) {
+        self.lines += 1;
+        self.misfits += usize::from(!fits);
+        if !fits && self.first.is_none() {
+            let place = number
+                .map(|number| format!("line {number}: "))
+                .unwrap_or_default();
+            self.first = Some(format!(
+                "{place}{:?}",
+                text.chars().take(200).collect::<String>()
+            ));
+        }
+    }
+
+    pub fn warn(&self, source: &str, context: &Context) {
+        if let Some(first) = &self.first {
+            let (misfits, lines) = (self.misfits, self.lines);
+            context.warn(format_args!("{misfits} of {lines} lines of {source} did not fit the pattern; the first is {first}"));
+        }
+    }
 }
 
 /// A field's name as the first column of a line.

@@ -42,6 +42,7 @@ mod field;
 mod html;
 mod json;
 mod learn;
+mod line;
 mod place;
 mod plugins;
 mod reading;

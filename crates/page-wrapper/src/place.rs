@@ -164,6 +164,14 @@ impl Place {
         self.read(element, true)
     }
 
+    /// The regex that finds or trims its values, if it has one.
+    pub fn pattern(&self) -> Option<&regex_compose::regex_evolve::Pattern> {
+        match &self.source {
+            Source::Regex(field) => Some(field.matcher().pattern()),
+            _ => self.trim.as_ref().map(Matcher::pattern),
+        }
+    }
+
     pub(crate) fn elements(&self) -> Option<&Selector> {
         match &self.source {
             Source::Select(selector) | Source::Json(selector, _) => Some(selector),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::container::Container;
 use crate::field::Links;
 use crate::json::LINKED_DATA;
+use crate::line::StoredLine;
 use crate::place::Source;
 use crate::reading::Pick;
 use crate::template::Template;
@@ -25,6 +26,7 @@ const VERSION: u64 = 2;
 struct Header {
     format: Option<String>,
     version: Option<u64>,
+    line: Option<serde::de::IgnoredAny>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,6 +95,10 @@ struct StoredHost {
 enum Resolve {
     Flag(bool),
     At(page_features::Url),
+}
+
+fn pretty(stored: &impl Serialize) -> String {
+    serde_json::to_string_pretty(stored).expect("all keys are strings") + "\n"
 }
 
 fn fault<T>(message: impl Into<String>) -> Result<T, Error> {
@@ -312,10 +318,16 @@ impl Wrapper {
     pub fn from_json_with(json: &str, plugins: &Plugins) -> Result<Self, Error> {
         let json = json.trim_start_matches('\u{feff}');
         let header = serde_json::from_str::<Header>(json).ok();
+        let is_line = header.as_ref().is_some_and(|header| header.line.is_some());
         match header
             .filter(|header| header.format.as_deref() == Some(FORMAT))
             .and_then(|header| header.version)
         {
+            Some(VERSION) if is_line => {
+                let stored: StoredLine =
+                    serde_json::from_str(json).or_else(|error| fault(error.to_string()))?;
+                Ok(stored.to_wrapper()?.into())
+            }
             Some(VERSION) => {
                 let stored: StoredWrapper =
                     serde_json::from_str(json).or_else(|error| fault(error.to_string()))?;
@@ -333,6 +345,7 @@ impl Wrapper {
     pub fn to_json(&self) -> String {
         let template = match &self.0 {
             Kind::Regexes(regexes) => return regexes.to_json(),
+            Kind::Line(line) => return pretty(&StoredLine::new(FORMAT, VERSION, line)),
             Kind::Template(template) => template,
         };
         let container = template.container.as_ref();
@@ -347,7 +360,7 @@ impl Wrapper {
             unless: template.unless.iter().map(Selector::to_string).collect(),
             fields: template.fields.iter().map(StoredField::of_field).collect(),
         };
-        serde_json::to_string_pretty(&stored).expect("all keys are strings") + "\n"
+        pretty(&stored)
     }
 
     /// Reads a wrapper's file.

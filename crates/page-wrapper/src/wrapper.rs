@@ -1,6 +1,6 @@
 //! A wrapper of either version.
 
-use regex_compose::Document;
+use regex_compose::{Document, LineWrapper};
 use selector_evolve::Selector;
 use serde::de::DeserializeOwned;
 
@@ -36,6 +36,8 @@ pub(crate) enum Kind {
     Regexes(regex_compose::Wrapper),
     /// Version 2.
     Template(Template),
+    /// Version 2, for logs.
+    Line(LineWrapper),
 }
 
 impl Wrapper {
@@ -73,8 +75,7 @@ impl Wrapper {
     ) -> Result<Self, Error> {
         let Kind::Template(mut template) = self.0 else {
             return Err(Error::Format(
-                "this is a version 1 wrapper, which has regexes alone; learn one from records"
-                    .into(),
+                "this wrapper has regexes alone; learn one from records".into(),
             ));
         };
         change(&mut template)?;
@@ -158,6 +159,7 @@ impl Wrapper {
                 .map(|field| field.name().to_owned())
                 .collect(),
             Kind::Template(template) => template.columns(),
+            Kind::Line(line) => line.fields().map(|(name, _)| name.to_owned()).collect(),
         }
     }
 
@@ -186,14 +188,22 @@ impl Wrapper {
     pub fn as_regexes(&self) -> Option<&regex_compose::Wrapper> {
         match &self.0 {
             Kind::Regexes(regexes) => Some(regexes),
-            Kind::Template(_) => None,
+            _ => None,
+        }
+    }
+
+    /// The pattern, if it is one for a whole line. It reads logs, and a page's visible text line by line.
+    pub fn as_line(&self) -> Option<&LineWrapper> {
+        match &self.0 {
+            Kind::Line(line) => Some(line),
+            _ => None,
         }
     }
 
     pub(crate) fn template(&self) -> Option<&Template> {
         match &self.0 {
             Kind::Template(template) => Some(template),
-            Kind::Regexes(_) => None,
+            _ => None,
         }
     }
 
@@ -209,6 +219,7 @@ impl Wrapper {
                 Ok((&regexes.extract(&Document::from_page(&*html.page()?))).into())
             }
             Kind::Template(template) => template.extract(html),
+            Kind::Line(line) => Ok(crate::line::extract(line, html.page()?.text())),
         }
     }
 
@@ -241,6 +252,12 @@ impl Wrapper {
 impl From<regex_compose::Wrapper> for Wrapper {
     fn from(regexes: regex_compose::Wrapper) -> Self {
         Self(Kind::Regexes(regexes))
+    }
+}
+
+impl From<LineWrapper> for Wrapper {
+    fn from(line: LineWrapper) -> Self {
+        Self(Kind::Line(line))
     }
 }
 

@@ -15,6 +15,8 @@ choices! {
         Values = "values",
         /// Rows of the table that you want, as CSV or JSON lines
         Records = "records",
+        /// Log lines: a table with the column text and a column for each field
+        Lines = "lines",
     }
 }
 
@@ -48,10 +50,43 @@ impl Form {
         };
         if is_records {
             Self::Records
+        } else if is_table_of_lines(text) && !has_columns(text, &["text", "value"]) {
+            Self::Lines
         } else {
             Self::Marked
         }
     }
+
+    /// For examples that are known to be whole lines, whose fields may be called `url` or `value`.
+    pub(crate) fn of_lines(text: &str) -> Self {
+        let has_labels = |label| has_columns(text, &["text", "value", label]);
+        if is_table_of_lines(text) && !["field", "label"].into_iter().any(has_labels) {
+            Self::Lines
+        } else {
+            Self::of(text, false)
+        }
+    }
+
+    /// For examples that a wrapper is shown or scored on.
+    pub(crate) fn for_wrapper(
+        wrapper: &page_wrapper::Wrapper,
+        text: &str,
+        has_pages: bool,
+    ) -> Self {
+        match wrapper.as_line() {
+            Some(_) if !has_pages => Self::of_lines(text),
+            _ => Self::of(text, has_pages),
+        }
+    }
+
+    /// Whether the examples hold their own text.
+    pub(crate) fn is_text(self) -> bool {
+        matches!(self, Self::Marked | Self::Lines)
+    }
+}
+
+fn is_table_of_lines(text: &str) -> bool {
+    !text.trim_start().starts_with('{') && has_columns(text, &["text"])
 }
 
 /// Whether a text starts as a JSON array of objects does.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use page_wrapper::Review;
 use regex_compose::regex_evolve::ladder::Ladder;
 use regex_compose::regex_evolve::{self, Alphabet, Example, Learner, Pattern, Progress};
-use regex_compose::{Annotations, Document, Field, View, Wrapper, WrapperLearner};
+use regex_compose::{Annotations, Document, Evaluation, Field, View, Wrapper, WrapperLearner};
 
 use super::{Method, Options, ViewName};
 use crate::context::{Context, GracefulStop};
@@ -26,6 +26,9 @@ pub fn from_marks(
         .fields()
         .iter()
         .for_each(|field| report(field, context));
+    if marks.marks_whole_lines() {
+        context.note("the examples mark the same fields in order: with --line, one pattern gives one record a line");
+    }
     Ok(wrapper.into())
 }
 
@@ -111,6 +114,7 @@ fn evolve(
         options,
         context,
         alphabet,
+        unmarked: options.unmarked_texts()?,
         graceful: None,
         deadline: None,
     };
@@ -139,6 +143,7 @@ struct Search<'a> {
     options: &'a Options,
     context: &'a Context,
     alphabet: Option<Alphabet>,
+    unmarked: Vec<String>,
     /// Taken at the first search: before it, there is nothing to keep.
     graceful: Option<GracefulStop>,
     deadline: Option<Instant>,
@@ -162,6 +167,7 @@ impl Search<'_> {
             .seed(options.search.seed)
             .threads(options.search.threads())
             .cancel_flag(context.cancel_flag())
+            .unmarked(&self.unmarked)
             .on_progress(show);
         if let Some(evaluations) = options.evaluations {
             learner = learner.evaluations(evaluations.get());
@@ -196,10 +202,14 @@ fn report(field: &Field, context: &Context) {
         field.name(),
         wrappers::describe(score)
     ));
+    report_mistakes(training, context);
+}
+
+pub fn report_mistakes(training: &Evaluation, context: &Context) {
     for mistake in training.mistakes().take(MISTAKES_SHOWN) {
         context.note(format_args!("  {}", wrappers::describe_mistake(mistake)));
     }
-    let mistakes = score.found() + score.wanted() - 2 * score.correct();
+    let mistakes = training.score().mistakes();
     if mistakes > MISTAKES_SHOWN {
         context.note(format_args!(
             "  and {} more; `evoforage evaluate` lists all",

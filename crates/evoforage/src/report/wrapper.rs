@@ -1,18 +1,14 @@
 //! The report on a wrapper: its patterns, with their matches and mistakes in the examples.
 
 use maud::{Markup, html};
-use regex_compose::{Annotations, Evaluation, Matcher, Verdict, Wrapper};
+use regex_compose::{Evaluation, LineWrapper, Matcher, Verdict, Wrapper};
 
 use super::layout::{clipped, figures, rest};
-use crate::error::Result;
 
 const MAX_EXCERPTS: usize = 200;
 
-pub fn describe(wrapper: &Wrapper, examples: Option<&Annotations>) -> Result<Markup> {
-    let results = examples
-        .map(|examples| wrapper.evaluate(examples))
-        .transpose()?;
-    Ok(html! {
+pub fn describe(wrapper: &Wrapper, results: Option<&[(&str, Evaluation)]>) -> Markup {
+    html! {
         p {
             @if results.is_some() { "Shown on the given examples." }
             @else { "Shown on the examples that it was learned from." }
@@ -30,7 +26,19 @@ pub fn describe(wrapper: &Wrapper, examples: Option<&Annotations>) -> Result<Mar
                 None => p.aside { "There are no examples for this pattern. Give some with " code { "--examples" } "." },
             }
         }
-    })
+    }
+}
+
+pub fn describe_line(line: &LineWrapper, results: Option<&[(&str, Evaluation)]>) -> Markup {
+    html! {
+        p { "One pattern for the whole line, with a group for each field." }
+        code.pattern { (line.as_str()) }
+        @for (name, evaluation) in results.unwrap_or_default() {
+            h2 { (name) }
+            (describe_evaluation(evaluation))
+        }
+        @if results.is_none() { p.aside { "To see it at work, give examples with " code { "--examples" } "." } }
+    }
 }
 
 fn describe_matcher(matcher: &Matcher, host: Option<&str>) -> Markup {

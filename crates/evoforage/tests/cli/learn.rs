@@ -266,16 +266,14 @@ fn ctrl_c_keeps_the_best_so_far() {
         ])
         .spawn()
         .unwrap();
-    let catches_interrupt = || {
-        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        assert!(!status.contains("zombie"), "it ended by itself");
-        let caught = status
-            .lines()
-            .find_map(|line| line.strip_prefix("SigCgt:"))
-            .unwrap();
-        u64::from_str_radix(caught.trim(), 16).unwrap() & 2 != 0
+    // Reading the examples takes far less CPU time than this, however busy the machine is.
+    let is_searching = || {
+        let status = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+        let columns: Vec<&str> = status.rsplit_once(") ").unwrap().1.split(' ').collect();
+        assert_ne!(columns[0], "Z", "it ended by itself");
+        columns[11].parse::<u64>().unwrap() >= 20
     };
-    while !catches_interrupt() {
+    while !is_searching() {
         std::thread::sleep(std::time::Duration::from_millis(5));
     }
     let signal = format!("kill -INT {}", child.id());

@@ -10,6 +10,7 @@ mod forms;
 mod frame;
 mod learn;
 mod like;
+mod lines;
 mod mark;
 mod records;
 mod refresh;

@@ -15,7 +15,6 @@ const BLOCKS: &str = "div p ul ol li dl dt dd table caption tbody tr td th h1 h2
     blockquote form fieldset select optgroup option hr br";
 const SPACED: &str = "button img input textarea iframe svg object";
 const HIDDEN: &str = "script style title template textarea iframe datalist noembed";
-const INLINE: &str = "a b i span label font x-y";
 
 fn is_in(names: &str, name: &str) -> bool {
     names.split_whitespace().any(|each| each == name)
@@ -119,16 +118,6 @@ impl Reading {
             }
         }
         text.iter_mut().for_each(|text| text.push_str(separator));
-    }
-
-    /// The numbered words, which a browser shows in some order.
-    fn words(&self) -> BTreeSet<u32> {
-        let text = self.lines.join(" ");
-        let numbers = text
-            .split('w')
-            .skip(1)
-            .filter_map(|word| word.split('.').next()?.parse().ok());
-        numbers.collect()
     }
 }
 
@@ -245,80 +234,6 @@ fn valid_page() -> impl Strategy<Value = String> {
     }));
     several(prop_oneof![flow.clone(), element("form", flow, false)])
         .prop_map(|html| numbered(&html))
-}
-
-fn soup() -> impl Strategy<Value = Vec<String>> {
-    let name = prop_oneof![4 => one_of(BLOCKS), 2 => one_of(INLINE), 1 => one_of(SPACED), 1 => one_of(HIDDEN)];
-    let piece = prop_oneof![
-        4 => name.clone().prop_map(start_tag),
-        2 => name.prop_map(|name| format!("</{name}>")),
-        3 => text(),
-    ];
-    prop::collection::vec(piece, 0..25)
-}
-
-fn soup_differs(pieces: &[String]) -> Option<String> {
-    let html = numbered(&pieces.concat());
-    let (ours, theirs) = (Reading::of_page(&page(&html)), Reading::of_tree(&html));
-    let sorted = |forms: &[String]| forms.iter().cloned().collect::<BTreeSet<_>>();
-    if ours.words() != theirs.words() {
-        return Some(format!("words {:?} {:?}", ours.words(), theirs.words()));
-    }
-    if ours.links != theirs.links {
-        return Some(format!("links {} {}", ours.links.len(), theirs.links.len()));
-    }
-    if sorted(&ours.forms) != sorted(&theirs.forms) {
-        return Some(format!("forms {:?} {:?}", ours.forms, theirs.forms));
-    }
-    if !theirs.fields.is_subset(&ours.fields) {
-        return Some(format!("fields {:?} {:?}", ours.fields, theirs.fields));
-    }
-    if !html.contains("<table") && ours.lines != theirs.lines {
-        return Some(format!("lines {:?} {:?}", ours.lines, theirs.lines));
-    }
-    None
-}
-
-#[test]
-#[ignore]
-fn explore() {
-    use proptest::strategy::ValueTree;
-    let mut runner = proptest::test_runner::TestRunner::deterministic();
-    let mut found = std::collections::BTreeMap::new();
-    let mut failures = 0;
-    for _ in 0..std::env::var("N").unwrap().parse().unwrap() {
-        let mut pieces = soup().new_tree(&mut runner).unwrap().current();
-        if soup_differs(&pieces).is_none() {
-            continue;
-        }
-        failures += 1;
-        while let Some(less) = (0..pieces.len())
-            .map(|i| {
-                let mut p = pieces.clone();
-                p.remove(i);
-                p
-            })
-            .find(|p| soup_differs(p).is_some())
-        {
-            pieces = less;
-        }
-        let key: String = pieces
-            .iter()
-            .map(|p| {
-                if p.starts_with('<') {
-                    p.split([' ', '>']).next().unwrap().to_owned() + ">"
-                } else {
-                    "T".into()
-                }
-            })
-            .collect();
-        let why = soup_differs(&pieces).unwrap();
-        found.insert((why[..5].to_owned(), pieces.len(), key), why);
-    }
-    println!("{failures} failures");
-    for ((_, _, key), why) in found {
-        println!("{key}  {why}");
-    }
 }
 
 proptest! {

@@ -61,6 +61,7 @@ impl Wrapper {
     pub fn to_code(&self, dialect: Dialect) -> Result<String, Error> {
         let template = match &self.0 {
             Kind::Regexes(regexes) => return Ok(regexes.to_code(dialect, None)),
+            Kind::Line(line) => return Ok(line.to_code(dialect)),
             Kind::Template(template) => template,
         };
         let (program, indent) = match dialect {

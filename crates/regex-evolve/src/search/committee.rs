@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use crate::{Corpus, Evaluator, Example, Pattern, Span};
 
 /// The share of the votes that makes a span a value.
-const QUORUM: f64 = 0.4;
+const QUORUM: f64 = 0.25;
 
 /// The texts with the spans that enough patterns extract. Of the rest, a span that one alone
 /// extracts is its accident and so unwanted, and the others are unknown.

@@ -71,10 +71,10 @@ impl Search<'_, '_> {
         let budget = self.run.budget();
         let is_list = examples.iter().all(Example::is_whole_string);
         if self.unmarked.is_empty() || is_list {
-            return self.search(examples, Leaning::Even, budget, rng);
+            return self.search(examples, &[], Leaning::Even, budget, rng);
         }
-        let own = self.search(examples, Leaning::Even, budget / 4, rng)?;
         let unmarked = sample::unmarked(self.unmarked, examples, rng);
+        let own = self.search(examples, &unmarked, Leaning::Even, budget / 4, rng)?;
         let mut voters = Vec::from_iter(own.first().cloned());
         for leaning in [Leaning::Context, Leaning::Value, Leaning::Even]
             .into_iter()
@@ -83,9 +83,15 @@ impl Search<'_, '_> {
         {
             if !self.run.is_over() {
                 voters.extend(
-                    self.search(examples, leaning, budget / 2 / VOTERS as u64, rng)?
-                        .into_iter()
-                        .take(1),
+                    self.search(
+                        examples,
+                        &unmarked,
+                        leaning,
+                        budget / 2 / VOTERS as u64,
+                        rng,
+                    )?
+                    .into_iter()
+                    .take(1),
                 );
             }
         }
@@ -93,7 +99,7 @@ impl Search<'_, '_> {
             return Ok(own);
         }
         let all = [examples, &committee::mark(&unmarked, &voters)].concat();
-        let mut agreed = self.search(&all, Leaning::Even, self.run.left(), rng)?;
+        let mut agreed = self.search(&all, &unmarked, Leaning::Even, self.run.left(), rng)?;
         // The votes must not outweigh what the user marked.
         let mistakes = |pattern: &Pattern| pattern.score(examples).mistakes();
         let spans: usize = examples.iter().map(|example| example.spans().len()).sum();
@@ -107,6 +113,7 @@ impl Search<'_, '_> {
     fn search(
         &mut self,
         examples: &[Example],
+        unmarked: &[Example],
         leaning: Leaning,
         budget: u64,
         rng: &mut Random,
@@ -115,6 +122,7 @@ impl Search<'_, '_> {
         let sample = sample::sample(examples, rng);
         let task = Arc::new(Task::new(
             sample.as_deref().unwrap_or(examples),
+            unmarked,
             self.alphabet,
             leaning,
         ));
@@ -129,7 +137,7 @@ impl Search<'_, '_> {
         let mut finalists = self.refine(&breeding, islands, kept + reserve, rng)?;
         if sample.is_some() && !self.run.is_over() {
             let whole = PatternBreeding {
-                task: Arc::new(Task::new(examples, self.alphabet, leaning)),
+                task: Arc::new(Task::new(examples, unmarked, self.alphabet, leaning)),
                 stock: Arc::new([]),
                 selects: self.selects,
             };

@@ -204,7 +204,7 @@ mod tests {
             let marking = Pattern::parse(marking).unwrap();
             let examples: Vec<Example> = texts.iter().map(|text| Example::new(text, marking.spans(text)).unwrap()).collect();
             prop_assume!(Example::check_all(&examples).is_ok());
-            let (task, mut rng) = (Task::new(&examples, None, Leaning::Even), Random::seed_from_u64(seed));
+            let (task, mut rng) = (Task::new(&examples, &[], None, Leaning::Even), Random::seed_from_u64(seed));
             let mut genome = Genome::new((0..rules).flat_map(|_| founder(&task, &mut rng).rules).collect());
             let objective = Objective { task: &task, custom: None };
             let cost = |genome: &Genome| Some(objective.report(genome, &mut Evaluator::new())?.cost);

@@ -30,11 +30,16 @@ pub(super) struct Task {
 }
 
 impl Task {
-    pub(super) fn new(examples: &[Example], alphabet: Option<&Alphabet>, leaning: Leaning) -> Self {
+    pub(super) fn new(
+        examples: &[Example],
+        unmarked: &[Example],
+        alphabet: Option<&Alphabet>,
+        leaning: Leaning,
+    ) -> Self {
         let corpus = Corpus::new(examples);
         let text = corpus.characters();
         let whole_strings = examples.iter().all(Example::is_whole_string);
-        let accents = accents(examples);
+        let accents = accents(examples, unmarked);
         let barred = if text.contains(&Some('\n')) {
             0
         } else {
@@ -146,7 +151,7 @@ impl Task {
 }
 
 /// The accented Latin letters' blocks, from the values and from text that may hold more values.
-fn accents(examples: &[Example]) -> CharSet {
+fn accents(examples: &[Example], unmarked: &[Example]) -> CharSet {
     let texts = examples.iter().flat_map(|example| {
         example
             .spans()
@@ -156,6 +161,7 @@ fn accents(examples: &[Example]) -> CharSet {
     });
     let mut accents = CharSet::of_ascii(0);
     for letter in texts
+        .chain(unmarked.iter().map(Example::text))
         .flat_map(str::chars)
         .filter(|letter| !letter.is_ascii())
     {

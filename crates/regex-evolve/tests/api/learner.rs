@@ -64,7 +64,7 @@ fn one_example_gives_a_sensible_pattern() {
 #[test]
 fn two_kinds_of_value_get_a_short_pattern() {
     let pattern = assert_generalises(&contacts(0..24), &contacts(24..100));
-    assert!(pattern.to_string().len() <= 50, "{pattern}");
+    assert!(pattern.to_source().len() <= 50, "{pattern}");
 }
 
 #[test]

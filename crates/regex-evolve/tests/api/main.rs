@@ -3,6 +3,7 @@
 mod dialects;
 mod evaluator;
 mod examples;
+mod few_examples;
 mod generate;
 mod ladder;
 mod learner;

@@ -19,7 +19,7 @@ const RULE: f64 = 2.0;
 const MODEST_LENGTH: f64 = 25.0;
 const EXCESS_WEIGHT: f64 = 0.01;
 /// The cost of a rule that matches anywhere, and the specificity that halves it.
-const VAGUENESS: f64 = 22.0;
+const VAGUENESS: f64 = 20.0;
 const HALVING_SPECIFICITY: f64 = 12.0;
 /// Lists of strings to match and reject are a specification, not a sample with slips in it.
 const LISTED_MISTAKE: f64 = 100.0;
@@ -36,6 +36,7 @@ pub(super) enum Leaning {
 pub(super) struct Prior {
     /// What one missed or spurious span costs.
     pub(super) mistake: f64,
+    vagueness: f64,
     length: Length,
     specificity: Specificity,
     parts: &'static [Part],
@@ -61,6 +62,8 @@ impl Prior {
         };
         Self {
             mistake: mistake + if whole_strings { LISTED_MISTAKE } else { 0.0 },
+            // A context that few examples share is more often chance, and so worth less.
+            vagueness: VAGUENESS + 9.0 * spans / (spans + 40.0),
             length: Length::new(corpus, accents),
             specificity: Specificity::new(corpus),
             parts: Part::editable(whole_strings),
@@ -80,7 +83,7 @@ impl Prior {
                 self.trust[part as usize] * self.specificity.of_items(&parts[part as usize], part);
         }
         let excess = (length - MODEST_LENGTH).max(0.0);
-        let vagueness = VAGUENESS * (-specificity.max(-8.0) / HALVING_SPECIFICITY).exp2();
+        let vagueness = self.vagueness * (-specificity.max(-8.0) / HALVING_SPECIFICITY).exp2();
         length + EXCESS_WEIGHT * excess * excess + vagueness
     }
 }
