@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use selector_evolve::{Element, Matches, Part};
 
-use super::field::Site;
 use super::judge::Cell;
 use super::labels::Label;
+use super::task::Site;
 use super::units::is_aside;
 use crate::Place;
 use crate::field::Links;

@@ -4,13 +4,14 @@ use regex_compose::regex_evolve;
 use regex_compose::{Matcher, View};
 use selector_evolve::{Element, Selector, Tree};
 
-use super::field::{self, Copied, Learned, Site, Task};
+use super::field::{self, Learned};
 use super::judge::Cell;
 use super::layout::place_rows;
 use super::locate::{Holder, Index};
 use super::records::{self, Records};
 use super::rows::{Item, Row, Table};
 use super::search::Search;
+use super::task::{Copied, Site, Task};
 use super::{filters, landmarks};
 use crate::container::{Container, Cuts, Stretch};
 use crate::json::Step;
