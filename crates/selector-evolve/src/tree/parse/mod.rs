@@ -18,11 +18,18 @@ pub(super) fn append(tree: &mut Tree, html: &str) {
     // The builder's buffers count their bytes in 32 bits.
     let html = &html[..html.floor_char_boundary(i32::MAX as usize)];
     let html = html.strip_prefix('\u{feff}').unwrap_or(html);
+    // Real pages stay under these, so that little is moved as they grow.
     tree.text.reserve(html.len() / 2);
-    let builder = Bounded::new(html.len(), Nodes::new(std::mem::take(tree)));
+    tree.values.reserve(html.len() / 2);
+    tree.attributes.reserve(html.len() / 48);
+    let builder = Bounded::new(
+        html.len(),
+        Nodes::new(std::mem::take(tree), html.len() / 24),
+    );
     let Ok(()) = Tokenizer::new_with_emitter(html, Tokens::new(&builder)).finish();
     let (nodes, own) = builder.finish();
     *tree = own;
+    tree.nodes.reserve(nodes.len() / 2);
 
     let is_element = |node: &usize| matches!(nodes[*node].content, Content::Element(..));
     let mut siblings = std::iter::successors(nodes[DOCUMENT].first, |&node| nodes[node].next);

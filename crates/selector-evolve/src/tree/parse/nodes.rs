@@ -55,9 +55,9 @@ pub(super) fn stand_in(set: usize) -> Attribute {
 }
 
 impl Nodes {
-    pub(super) fn new(tree: Tree) -> Self {
+    pub(super) fn new(tree: Tree, capacity: usize) -> Self {
         let nodes = Self {
-            all: RefCell::default(),
+            all: RefCell::new(Vec::with_capacity(capacity)),
             tree: RefCell::new(tree),
             sets: RefCell::default(),
             annotations: RefCell::default(),
