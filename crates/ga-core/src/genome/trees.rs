@@ -99,6 +99,9 @@ impl<N: Node> Trees<N> {
     }
 
     /// The depths of the first population, up to 100, as far as the limits allow. Default: `2..=6`.
+    ///
+    /// Lower them with a small [`max_size`](Self::max_size), which cuts deep trees short on one side.
+    /// With 30 nodes, `2..=3` finds formulas more often.
     #[must_use]
     pub fn first_depths(mut self, depths: RangeInclusive<usize>) -> Self {
         self.depths = depths;

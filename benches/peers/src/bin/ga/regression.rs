@@ -1,7 +1,7 @@
 //! Symbolic regression on three of Nguyen's problems, beside `radiate`.
 //!
-//! Both get the same points, functions, population, size limit, tournaments and number of fitness
-//! calls, and their own subtree crossover and mutations.
+//! Both get the same points, functions, population, first depth, size limit and number of fitness
+//! calls. Each has tournaments, and its own subtree crossover and mutations.
 
 use std::array::from_fn;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use ga_core::crossover::Subtree;
 use ga_core::genome::{Node, Tree, Trees};
 use ga_core::mutation::{Hoist, OneOf, Point, Regrow};
 use ga_core::rand::{RngExt, SeedableRng};
+use ga_core::selection::Tournament;
 use ga_core::{Evolution, Island, Random, Stop};
 
 use crate::measure::cpu_timed;
@@ -22,6 +23,7 @@ const POPULATION: usize = 500;
 const EVALUATIONS: u64 = 50_000;
 /// `radiate`'s default.
 const MAX_SIZE: usize = 30;
+const FIRST_DEPTH: usize = 3;
 /// A run has found the formula if its mean squared error is no more than rounding's.
 const SOLVED: f64 = 1e-10;
 
@@ -127,14 +129,17 @@ fn with_ga_core(data: &Data, seed: u64) -> f64 {
         Op::Log,
     ];
     let variables = (0..data.variables.len() as u8).map(Op::Variable);
-    let trees = Trees::new(variables.chain(functions)).max_size(MAX_SIZE);
+    let trees = Trees::new(variables.chain(functions))
+        .first_depths(2..=FIRST_DEPTH)
+        .max_size(MAX_SIZE);
     let mutations = OneOf::new()
         .with(2.0, Regrow::new(&trees))
         .with(1.0, Point::new(&trees))
         .with(1.0, Hoist);
     let island = Island::new(trees.clone())
         .population(POPULATION)
-        .crossover(Subtree::new(&trees))
+        .selection(Tournament::new(2))
+        .crossover(Subtree::new(&trees).leaf_rate(0.3))
         .mutation(mutations)
         .mutation_rate(0.3);
     let mut evolution = Evolution::builder()
@@ -183,7 +188,7 @@ fn with_radiate(data: &Data, seed: u64) -> f64 {
     let counted = Arc::clone(&calls);
     random_provider::scoped_seed(seed, || {
         let engine = GeneticEngine::builder()
-            .codec(TreeCodec::single(3, store).constraint(|root| root.size() <= MAX_SIZE))
+            .codec(TreeCodec::single(FIRST_DEPTH, store).constraint(|root| root.size() <= MAX_SIZE))
             .population_size(POPULATION)
             .raw_fitness_fn(move |genotype: &Genotype<TreeChromosome<Op<f32>>>| {
                 counted.fetch_add(1, Relaxed);
