@@ -106,6 +106,11 @@ pub(crate) fn authority(url: &Url) -> &str {
     &url[Position::BeforeHost..Position::AfterPort]
 }
 
+/// The registrable domain, or else the host.
+pub(crate) fn domain_of(url: &Url) -> Option<&str> {
+    url.domain().and_then(psl::domain_str).or(url.host_str())
+}
+
 /// As [`authority`], for a normalised URL that is held as text.
 pub(crate) fn authority_of(url: &str) -> &str {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);

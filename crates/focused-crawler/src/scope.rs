@@ -171,11 +171,6 @@ fn compile(setting: &'static str, pattern: &str) -> Result<Regex, Error> {
     })
 }
 
-/// The registrable domain, or else the host.
-pub(crate) fn domain_of(url: &Url) -> Option<&str> {
-    url.domain().and_then(psl::domain_str).or(url.host_str())
-}
-
 /// Whether two URLs name one site, but for `www.` or the step up to HTTPS.
 pub(crate) fn are_twins(from: &Url, to: &Url) -> bool {
     fn bare(url: &Url) -> Option<&str> {

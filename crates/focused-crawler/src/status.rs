@@ -16,6 +16,21 @@ use crate::visit::Link;
 use crate::{Ending, Error, Store};
 
 /// The state of a whole crawl.
+///
+/// ```
+/// use focused_crawler::status::Status;
+/// use focused_crawler::store::MemoryStore;
+/// use focused_crawler::{Crawler, Ending};
+///
+/// let mut store = MemoryStore::new();
+/// Crawler::builder().store(store.clone()).build()?.run()?;
+/// let status = Status::read(&mut store)?;
+/// assert_eq!(status.ending, Some(Ending::Exhausted));
+/// for (name, host) in &status.hosts {
+///     println!("{name}: {} pages, {} errors", host.pages, host.errors);
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Status {

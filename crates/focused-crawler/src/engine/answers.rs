@@ -211,6 +211,16 @@ impl Engine<'_> {
             .session
             .as_mut()
             .is_some_and(|session| session.watch(id, &ticket.key, &record));
+        let entry = &self.frontier[id];
+        if is_signed_out
+            && entry.is_page
+            && entry.stored == Stored::Outdated
+            && entry.source == Source::Redirect
+        {
+            self.session
+                .iter_mut()
+                .for_each(|session| session.mark_as_gate(id));
+        }
         record.is_due = is_signed_out || (is_for_now && record.is_failure());
         self.findings.progress.errors += u64::from(record.is_failure());
         self.take_record(ticket, record, target)

@@ -36,6 +36,7 @@ impl Engine<'_> {
         let has_page_limit = worker.has_page_limit();
         drop(work);
         let mut handover = self.exchange(&report)?;
+        let has_news = !handover.gained.is_empty() || !handover.discoveries.is_empty();
         // Another worker may have asked a gained host while the store was answering.
         let now = clock.now();
         self.take_over(&mut handover, now)?;
@@ -47,7 +48,7 @@ impl Engine<'_> {
         self.worker
             .iter_mut()
             .for_each(|worker| worker.heard(&handover, own, has_work, now));
-        let is_over = handover.is_over && !has_work && handover.gained.is_empty();
+        let is_over = handover.is_over && !has_work && !has_news;
         Ok(is_over.then(|| match self.natural_ending() {
             _ if handover.pages >= self.settings.max_pages => Ending::PageLimit,
             ending => ending,

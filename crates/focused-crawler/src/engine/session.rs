@@ -11,6 +11,8 @@ use crate::store::{Outcome, Record};
 pub(super) struct Session {
     /// The URLs that asked to sign in, and the sign-in pages that URLs have led to.
     signed_out: HashSet<UrlId>,
+    /// Those of them that are sign-in pages themselves, and so no loss.
+    gates: HashSet<UrlId>,
     /// Each redirect with its target, which may turn out to be a sign-in page.
     redirects: Vec<(UrlId, UrlId)>,
 }
@@ -36,6 +38,11 @@ impl Session {
         asks
     }
 
+    /// A redirect's target that asks to sign in again in a later run does so for everyone.
+    pub fn mark_as_gate(&mut self, id: UrlId) {
+        self.gates.insert(id);
+    }
+
     pub fn redirected(&mut self, from: UrlId, to: UrlId) {
         self.redirects.push((from, to));
     }
@@ -48,7 +55,7 @@ impl Session {
                 self.signed_out.insert(from);
             }
         }
-        let mut lost = Vec::from_iter(self.signed_out.iter().copied());
+        let mut lost = Vec::from_iter(self.signed_out.difference(&self.gates).copied());
         lost.sort_unstable();
         lost
     }

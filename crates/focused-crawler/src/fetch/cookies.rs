@@ -6,7 +6,7 @@ use reqwest::cookie::Jar;
 use reqwest::header::HeaderValue;
 use url::Url;
 
-use crate::scope::domain_of;
+use crate::normalize::domain_of;
 
 /// Adds the cookies of a Netscape cookie file that belong to the domains of `sites`, and have not expired.
 pub(super) fn read_file(text: &str, sites: &[Url], jar: &Jar) -> Result<(), String> {

@@ -25,6 +25,30 @@ use crate::BoxFuture;
 /// Answers requests. It follows no redirect, and keeps to each request's [`Reach`].
 ///
 /// The futures run on a Tokio runtime that the crawl owns.
+///
+/// ```
+/// use focused_crawler::fetch::{FetchError, Headers, Request, Response};
+/// use focused_crawler::{BoxFuture, Crawler, Fetcher};
+///
+/// /// A site of two pages, with no server.
+/// struct Canned;
+///
+/// impl Fetcher for Canned {
+///     fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>> {
+///         let (status, body) = match request.url().path() {
+///             "/" => (200, "<a href=/mosses>Mosses</a>"),
+///             "/mosses" => (200, "<title>Mosses</title>"),
+///             _ => (404, ""),
+///         };
+///         Box::pin(async move { Ok(Response::new(status, Headers::default(), body)) })
+///     }
+/// }
+///
+/// let crawler = Crawler::builder().seeds(["http://canned.test/".parse()?]).fetcher(Canned);
+/// let summary = crawler.delay(std::time::Duration::ZERO).build()?.run()?;
+/// assert_eq!(summary.progress().pages, 2);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Fetcher: Send + Sync {
     /// Makes one request. Any HTTP status is a response, not an error.
     fn fetch<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, FetchError>>;

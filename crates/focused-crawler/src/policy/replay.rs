@@ -11,6 +11,22 @@ use crate::store::{Outcome, Record};
 ///
 /// A replay starts at the records of depth 0 and sees only what the crawl saw: links to URLs without
 /// a record are left out. It has one queue, and knows nothing of hosts and delays.
+///
+/// ```
+/// use focused_crawler::Record;
+/// use focused_crawler::policy::{BreadthFirst, Replay};
+/// use focused_crawler::store::Outcome;
+/// use focused_crawler::visit::{Link, Visit};
+///
+/// let mut home = Record::new("https://example.edu/", Outcome::Page, Visit::default());
+/// home.visit.links.push(Link::new("https://example.edu/kim".parse()?));
+/// let mut kim = Record::new("https://example.edu/kim", Outcome::Page, Visit::default());
+/// kim.depth = 1;
+/// let replay = Replay::new([kim, home]);
+/// let depths: Vec<u32> = replay.run(BreadthFirst).map(|record| record.depth).collect();
+/// assert_eq!(depths, [0, 1]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug, Clone)]
 pub struct Replay {
     records: Vec<Record>,

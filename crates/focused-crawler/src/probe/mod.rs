@@ -27,12 +27,14 @@ mod log;
 mod paging;
 mod plan;
 mod search;
+mod step;
 mod vocabulary;
 
 pub(crate) use identity::identity;
 pub(crate) use log::Log;
 pub use log::{FormEnding, FormStatus};
-pub(crate) use search::{Probe, Step};
+pub(crate) use search::Probe;
+pub(crate) use step::Step;
 
 /// How search forms are probed.
 #[derive(Debug, Clone)]

@@ -1,18 +1,17 @@
 //! The probing of one form, as a machine that names a request and takes its answer.
 
-use bytes::Bytes;
 use foldhash::HashSet;
 use indexmap::IndexMap;
-use page_features::{Form, FormVerdict, Method, Page, Submission};
+use page_features::{Form, FormVerdict, Method, Page};
 use url::Url;
 
 use super::identity::{has_token, identity};
 use super::listing::{Frame, Listing};
 use super::log::{Asked, FormEnding, Log};
 use super::plan::Plan;
+use super::step::Step;
 use super::vocabulary::{Vocabulary, for_each_query_word};
 use super::{Probing, digest, paging};
-use crate::fetch::Request;
 use crate::normalize;
 use crate::store::Provenance;
 
@@ -21,61 +20,6 @@ const STALE_PAGES: u32 = 3;
 /// A form is left after this many failed queries in a row.
 const FAILED_QUERIES: usize = 3;
 const PAGE_WORDS: usize = 30;
-
-/// One request.
-#[derive(Debug, Clone)]
-pub(crate) struct Step {
-    pub url: Url,
-    /// The type and body of a POST.
-    pub body: Option<(String, Bytes)>,
-    /// It loads the form's page, and no results.
-    pub loads_form: bool,
-    pub referer: Option<Url>,
-    pub redirects: u8,
-}
-
-impl Step {
-    pub fn request(&self) -> Request {
-        let request = match &self.body {
-            Some((content_type, body)) => {
-                Request::post(self.url.clone(), content_type, body.clone())
-            }
-            None => Request::get(self.url.clone()),
-        };
-        // Frameworks check these against forgery. A browser keeps the path from other origins.
-        let Some(referer) = &self.referer else {
-            return request;
-        };
-        let (origin, is_own) = (
-            referer.origin().ascii_serialization(),
-            referer.origin() == self.url.origin(),
-        );
-        let request =
-            request.with_header("referer", if is_own { referer.as_str() } else { &origin });
-        match self.body {
-            Some(_) => request.with_header("origin", &origin),
-            None => request,
-        }
-    }
-
-    fn get(url: Url, referer: Option<&Url>) -> Self {
-        Self {
-            url,
-            body: None,
-            loads_form: false,
-            referer: referer.cloned(),
-            redirects: 0,
-        }
-    }
-
-    fn submit(submission: &Submission, referer: &Url) -> Self {
-        let body = submission.body();
-        Self {
-            body: body.map(|(kind, bytes)| (kind.to_owned(), Bytes::copy_from_slice(bytes))),
-            ..Self::get(submission.url().clone(), Some(referer))
-        }
-    }
-}
 
 /// What the crawl should do with a page of results.
 #[derive(Debug, Default)]

@@ -12,7 +12,7 @@ use url::Url;
 use super::cookies::ScriptCookies;
 use crate::Fetcher;
 use crate::fetch::{Headers, Purpose, Reach, Request, Response, lock};
-use crate::scope::domain_of;
+use crate::normalize::domain_of;
 
 const MAX_CACHED_BYTES: usize = 32 << 20;
 const MAX_CACHED_SCRIPTS: usize = 1024;

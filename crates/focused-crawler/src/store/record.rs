@@ -12,6 +12,17 @@ use crate::visit::{Verdict, Visit, is_default};
 const LAST_MILLIS: u64 = 253_402_300_799_999;
 
 /// What came of a visit to a URL.
+///
+/// ```
+/// use focused_crawler::Record;
+/// use focused_crawler::store::Outcome;
+/// use focused_crawler::visit::Visit;
+///
+/// let moved = Outcome::Redirect("https://example.edu/new".to_owned());
+/// let record = Record::new("https://example.edu/old", moved, Visit::default());
+/// assert!(!record.is_page() && !record.is_failure());
+/// assert_eq!(record.describe(), "redirects to https://example.edu/new");
+/// ```
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {

@@ -27,7 +27,7 @@ impl ModelTopic {
         let model = model.into();
         let index = model
             .label_index(label)
-            .map_err(|error| Error::setting("topic", error))?;
+            .map_err(|error| Error::setting_from("topic", error))?;
         Ok(Self {
             label: model.labels()[index].clone(),
             model,

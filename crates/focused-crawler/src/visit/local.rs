@@ -19,6 +19,17 @@ const VALUED_DIRECTIVES: [&str; 2] = ["unavailable_after", "max-"];
 /// A [`Fetcher`] with a [`Relevance`] and an [`Extractor`].
 ///
 /// With neither, every page is relevant, and pages are only scanned for their links.
+///
+/// ```
+/// use focused_crawler::fetch::{Headers, Request, Response};
+/// use focused_crawler::{HttpFetcher, Keywords, LocalVisitor};
+///
+/// let visitor = LocalVisitor::new(HttpFetcher::builder().build()?).relevance(Keywords::new(["moss"])?);
+/// let response = Response::new(200, Headers::default(), "<title>Mosses</title><a href=peat>Peat</a>");
+/// let visit = visitor.read(&Request::get("https://example.edu/".parse()?), response);
+/// assert_eq!(visit.links[0].url.as_str(), "https://example.edu/peat");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct LocalVisitor {
     pub(crate) fetcher: Arc<dyn Fetcher>,

@@ -78,6 +78,15 @@ pub trait Visitor: Send + Sync {
 }
 
 /// Says which pages matter. A closure `|page: &Page| -> Verdict` is one.
+///
+/// ```
+/// use focused_crawler::{Page, Relevance, Verdict};
+///
+/// let has_hours = |page: &Page| Verdict::new(page.text().contains("Office hours"), 1.0);
+/// let page = Page::from_html("https://example.edu/kim".parse()?, "<h2>Office hours</h2>")?;
+/// assert!(has_hours.judge(&page).relevant); // give it to `CrawlerBuilder::relevance`
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Relevance: Send + Sync {
     /// Judges a page.
     fn judge(&self, page: &Page) -> Verdict;
@@ -104,6 +113,29 @@ impl<F: Fn(&Page) -> Verdict + Send + Sync> Relevance for F {
 }
 
 /// Takes data out of pages. A closure `|page: &Page| -> Extraction` is one.
+///
+/// ```
+/// use focused_crawler::visit::Extraction;
+/// use focused_crawler::{Extractor, Page};
+///
+/// struct Titles;
+///
+/// impl Extractor for Titles {
+///     fn extract(&self, page: &Page) -> Extraction {
+///         let mut found = Extraction::default();
+///         found.records.push([("title".to_owned(), page.title().to_owned())].into());
+///         found
+///     }
+///
+///     fn fingerprint(&self) -> String {
+///         "titles, version 1".to_owned()
+///     }
+/// }
+///
+/// let page = Page::from_html("https://example.edu/".parse()?, "<title>Mosses</title>")?;
+/// assert_eq!(Titles.extract(&page).records[0]["title"], "Mosses");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Extractor: Send + Sync {
     /// What the page holds.
     fn extract(&self, page: &Page) -> Extraction;

@@ -62,6 +62,7 @@ fn a_session_that_ends_gets_a_warning_and_a_new_cookie_gets_the_rest() {
         let first = crawl(signed_in(&server, "s=1"));
         assert_eq!(first.warnings()[0].0, WarningKind::SessionEnded, "{name}");
         let second = resume(signed_in(&server, "s=2"), &first.store);
+        assert_eq!(second.warnings(), [], "{name}");
         let is_own = |number: &i32| {
             let path = format!("/p{number}");
             second.record(&server.url(&path)).visit.title == path

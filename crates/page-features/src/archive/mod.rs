@@ -19,6 +19,13 @@ pub use read::WarcReader;
 pub use write::WarcWriter;
 
 /// A page's bytes, not yet parsed. Reading is sequential; parsing need not be.
+///
+/// ```
+/// let body = b"<title>Mosses</title>".to_vec();
+/// let raw = page_features::RawPage::new("https://example.org/".parse()?, body, None);
+/// assert_eq!(raw.parse()?.title(), "Mosses");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RawPage {
     url: Url,

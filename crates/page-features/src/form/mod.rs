@@ -11,6 +11,16 @@ pub use submit::Submission;
 pub(crate) use submit::{Enctype, Route};
 
 /// A `<form>` of a [`Page`](crate::Page).
+///
+/// ```
+/// use page_features::{Method, Page};
+///
+/// let html = "<form action=find><label>Name <input name=q></label></form>";
+/// let page = Page::from_html("https://example.org/".parse()?, html)?;
+/// let form = &page.forms()[0];
+/// assert_eq!((form.method(), form.fields()[0].name()), (Method::Get, "q"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Form {
     pub(crate) route: Route,

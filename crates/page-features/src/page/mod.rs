@@ -29,6 +29,15 @@ use text::Text;
 /// browser, the parser never moves content, so text and elements stay in source order.
 ///
 /// Time and memory grow in line with the page's size, however deeply it nests.
+///
+/// ```
+/// use page_features::Page;
+///
+/// let body = b"<title>Rooms</title><p>Zo\xeb<br>Room 12";
+/// let page = Page::parse("https://example.org/".parse()?, body, Some("text/html; charset=latin1"))?;
+/// assert_eq!((page.title(), page.text()), ("Rooms", "Zoë\nRoom 12"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Page {
     url: Url,

@@ -9,6 +9,11 @@ use serde::{Deserialize, Serialize};
 ///
 /// Terms are compared after stemming and the removal of stop words, so `Professors of Physics`
 /// in a page matches the term `professor in physics`. A term does not match across blocks.
+///
+/// ```
+/// let titles = page_features::TermList::new("titles", [" lecturer", "", "professor"]);
+/// assert_eq!(titles.terms(), ["lecturer", "professor"]);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TermList {
     name: String,
