@@ -35,7 +35,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use self::duplicates::Duplicates;
 use self::findings::Findings;
-use self::frontier::{Frontier, Rules};
+use self::frontier::{Frontier, Rules, Stored};
 use self::journal::Journal;
 use self::prober::Prober;
 use self::refresh::Refresh;
@@ -162,8 +162,8 @@ fn workload<'a>(
             });
         }
         let (id, priority) = frontier.next_link(host)?;
-        let is_early_refresh =
-            frontier[id].is_page && frontier.visits_started(host) <= FIRST_VISITS_ALONE;
+        let is_early_refresh = frontier[id].stored != Stored::Nothing
+            && frontier.visits_started(host) <= FIRST_VISITS_ALONE;
         let goes_alone = is_early_refresh || visitor.batch_size(frontier.host_name(host)).is_some();
         Some(Work {
             priority,
