@@ -199,7 +199,8 @@ impl Offer<'_, '_> {
             let place = i32::try_from(place).unwrap_or(i32::MAX);
             // A column stays where it is. Elsewhere, each sibling on the way is one that may go.
             let cost = if is_cell {
-                0.35
+                // Of two columns that agree on the marks, every seed takes the first.
+                0.35 + 0.003 * f64::from(place.min(32))
             } else {
                 0.7 + 0.05 * f64::from(place.min(8))
             };
