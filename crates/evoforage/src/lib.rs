@@ -4,10 +4,10 @@
 //! such as a crawler or a regex learner, take that part's crate; each is re-exported here.
 //!
 //! This program runs a job file, and reads the records into its own struct. In the repository,
-//! try it with `cargo run --release --example records fixtures/campus/job.toml`.
+//! try it with `cargo run --release --example read_job fixtures/campus/job.toml`.
 //!
 //! ```no_run
-#![doc = include_str!("../examples/records.rs")]
+#![doc = include_str!("../examples/read_job.rs")]
 //! ```
 //!
 //! - A [`Job`] is read from TOML or built in code, and runs several steps in order.
