@@ -66,7 +66,7 @@ pub trait Network: Sync {
 /// use agent_sim::{Simulation, UniformNetwork, Way};
 ///
 /// let sites = Generated::builder().count(2).pages(50).build()?;
-/// let time = |network| Ok::<_, agent_sim::Error>(Simulation::new().run(Way::Direct, &sites, &network)?.costs().execution);
+/// let time = |network| Ok::<_, agent_sim::Error>(Simulation::new().run(Way::Direct, &sites, &network)?.costs().execution());
 /// let slow_sites = UniformNetwork::new().with_site_rate("1 Mbit/s".parse()?);
 /// // The four requests that a crawler makes to a site at once now compete.
 /// assert!(time(slow_sites.clone().with_shared_site_link(true))? > time(slow_sites)?);
