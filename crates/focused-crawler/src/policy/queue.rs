@@ -28,6 +28,8 @@ pub struct LinkQueue {
     /// Binary heaps, with the best link first.
     lanes: Vec<Vec<Queued>>,
     places: Vec<Place>,
+    /// By id. In the heaps, padding would make each flag four bytes.
+    is_pinned: Vec<bool>,
     len: usize,
     rescore: Rescore,
     rescores_left: usize,
@@ -37,7 +39,6 @@ pub struct LinkQueue {
 struct Queued {
     priority: f32,
     link: Candidate,
-    is_pinned: bool,
 }
 
 impl Queued {
@@ -64,6 +65,7 @@ impl LinkQueue {
             policy,
             lanes: Vec::new(),
             places: Vec::new(),
+            is_pinned: Vec::new(),
             len: 0,
             rescore: Rescore::default(),
             rescores_left: FIRST_RESCORES,
@@ -107,26 +109,13 @@ impl LinkQueue {
     /// takes the new depth.
     pub fn push(&mut self, lane: usize, link: Candidate) {
         let priority = score(&*self.policy, link);
-        self.put(
-            lane,
-            Queued {
-                priority,
-                link,
-                is_pinned: false,
-            },
-        );
+        self.put(lane, Queued { priority, link }, false);
     }
 
     /// Queues a link at a priority that the policy cannot change, such as infinity for a seed.
     pub fn pin(&mut self, lane: usize, link: Candidate, priority: f32) {
-        self.put(
-            lane,
-            Queued {
-                priority: if priority.is_nan() { 0.0 } else { priority },
-                link,
-                is_pinned: true,
-            },
-        );
+        let priority = if priority.is_nan() { 0.0 } else { priority };
+        self.put(lane, Queued { priority, link }, true);
     }
 
     /// The best link of a lane, with its priority.
@@ -176,23 +165,23 @@ impl LinkQueue {
         Some((place.lane as usize, place.index as usize))
     }
 
-    fn put(&mut self, lane: usize, queued: Queued) {
+    fn put(&mut self, lane: usize, queued: Queued, is_pinned: bool) {
         let id = queued.link.id;
+        if self.places.len() <= id.index() {
+            let nowhere = Place {
+                lane: 0,
+                index: NOT_QUEUED,
+            };
+            self.places.resize(id.index() + 1, nowhere);
+            self.is_pinned.resize(id.index() + 1, false);
+        }
+        self.is_pinned[id.index()] = is_pinned;
         if let Some((lane, index)) = self.find(id) {
             self.lanes[lane][index] = queued;
             return self.settle(lane, index);
         }
         if self.lanes.len() <= lane {
             self.lanes.resize_with(lane + 1, Vec::new);
-        }
-        if self.places.len() <= id.index() {
-            self.places.resize(
-                id.index() + 1,
-                Place {
-                    lane: 0,
-                    index: NOT_QUEUED,
-                },
-            );
         }
         self.places[id.index()].lane = lane as u32;
         self.lanes[lane].push(queued);
@@ -202,7 +191,7 @@ impl LinkQueue {
 
     fn rescore_link(&mut self, id: UrlId) {
         if let Some((lane, index)) = self.find(id)
-            && !self.lanes[lane][index].is_pinned
+            && !self.is_pinned[id.index()]
         {
             let queued = &mut self.lanes[lane][index];
             queued.priority = score(&*self.policy, queued.link);
@@ -213,7 +202,7 @@ impl LinkQueue {
     fn rescore_lane(&mut self, lane: usize) {
         for queued in self.lanes[lane]
             .iter_mut()
-            .filter(|queued| !queued.is_pinned)
+            .filter(|queued| !self.is_pinned[queued.link.id.index()])
         {
             queued.priority = score(&*self.policy, queued.link);
         }

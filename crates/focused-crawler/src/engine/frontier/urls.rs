@@ -1,4 +1,4 @@
-//! Every URL that the crawl has met, in little memory: some 50 bytes beside its path.
+//! Every URL that the crawl has met, in little memory: some 40 bytes beside its path.
 
 use std::hash::BuildHasher;
 use std::io;
@@ -25,8 +25,7 @@ pub(super) struct Urls {
     paths: String,
     places: Vec<u64>,
     entries: Vec<Entry>,
-    /// Each id with half of its hash, so that neither a miss nor growth reads any text.
-    ids: HashTable<(u32, UrlId)>,
+    ids: HashTable<UrlId>,
     hasher: foldhash::fast::RandomState,
 }
 
@@ -45,45 +44,54 @@ impl Default for Urls {
 
 impl Urls {
     pub fn find(&self, url: &str) -> Option<UrlId> {
-        let hash = self.hasher.hash_one(url) as u32;
-        let is_it = |&(other, id): &(u32, UrlId)| {
-            other == hash && {
-                let (origin, path) = self.parts(id);
-                url.strip_prefix(origin) == Some(path)
-            }
-        };
-        self.ids.find(table_hash(hash), is_it).map(|&(_, id)| id)
+        let parts = split(url);
+        let hash = self.hasher.hash_one(parts);
+        self.ids.find(hash, |&id| self.parts(id) == parts).copied()
     }
 
     /// Adds a URL that is not yet here.
     pub fn add(&mut self, url: &str, entry: Entry) -> UrlId {
-        let origin_end = url
-            .find("://")
-            .map_or(0, |at| at + 3 + authority_of(url).len());
-        let origin = match self.origins.get_index_of(&url[..origin_end]) {
+        if self.ids.len() == self.ids.capacity() {
+            self.index_all(self.len() + 1);
+        }
+        let (origin, _) = split(url);
+        let origin = match self.origins.get_index_of(origin) {
             Some(origin) => origin,
             None if self.origins.len() == MAX_ORIGINS => 0,
-            None => self.origins.insert_full(url[..origin_end].into()).0,
+            None => self.origins.insert_full(origin.into()).0,
         };
         self.paths.push_str(&url[self.origins[origin].len()..]);
         self.places
             .push((origin as u64) << END_BITS | self.paths.len() as u64);
         let id = UrlId::new(self.entries.len() as u32);
         self.entries.push(entry);
-        self.list(url, id);
+        self.list(id);
         id
     }
 
-    fn list(&mut self, url: &str, id: UrlId) {
-        let hash = self.hasher.hash_one(url) as u32;
-        (self.ids).insert_unique(table_hash(hash), (hash, id), |&(hash, _)| table_hash(hash));
+    /// Builds the table anew. Left to grow by itself, it would read the paths in no order, and
+    /// keep its old memory meanwhile.
+    fn index_all(&mut self, capacity: usize) {
+        self.ids = HashTable::new();
+        self.ids = HashTable::with_capacity(capacity);
+        self.ids().for_each(|id| self.list(id));
+    }
+
+    fn list(&mut self, id: UrlId) {
+        let mut ids = std::mem::take(&mut self.ids);
+        let hash = |id: &UrlId| self.hasher.hash_one(self.parts(*id));
+        ids.insert_unique(hash(&id), id, hash);
+        self.ids = ids;
     }
 
     fn parts(&self, id: UrlId) -> (&str, &str) {
         let end = |index: usize| (self.places[index] & ((1 << END_BITS) - 1)) as usize;
         let start = id.index().checked_sub(1).map_or(0, end);
-        let origin = &self.origins[(self.places[id.index()] >> END_BITS) as usize];
-        (origin, &self.paths[start..end(id.index())])
+        let path = &self.paths[start..end(id.index())];
+        match (self.places[id.index()] >> END_BITS) as usize {
+            0 => split(path),
+            origin => (&self.origins[origin], path),
+        }
     }
 
     pub fn text(&self, id: UrlId) -> String {
@@ -140,19 +148,15 @@ impl Urls {
             entries: saved::read_list(input, Entry::from_saved)?,
             ..Self::default()
         };
-        urls.ids = HashTable::with_capacity(urls.len());
-        let mut buffer = String::new();
-        for id in urls.ids() {
-            let url = urls.text_in(id, &mut buffer);
-            urls.list(url, id);
-        }
+        urls.index_all(urls.len());
         Ok(urls)
     }
 }
 
-/// The table looks at both ends of a hash.
-fn table_hash(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+/// A URL's origin, and what follows it.
+fn split(url: &str) -> (&str, &str) {
+    let scheme_end = url.find("://");
+    url.split_at(scheme_end.map_or(0, |at| at + 3 + authority_of(url).len()))
 }
 
 impl Index<UrlId> for Urls {

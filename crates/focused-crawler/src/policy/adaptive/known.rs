@@ -1,4 +1,4 @@
-//! What the policy keeps of each URL: 52 bytes.
+//! What the policy keeps of each URL: 48 bytes.
 
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -32,8 +32,6 @@ pub(super) struct Known {
     pub hub_odds: f32,
     /// A hash of its host.
     pub host: u16,
-    /// Whether a page has linked to it, so that it has clues.
-    pub is_linked: bool,
     /// Once it is visited, how relevant it was, in 255ths.
     pub outcome: Option<u8>,
 }
@@ -57,9 +55,14 @@ impl Known {
             odds: log_odds(link.weight),
             hub_odds: log_odds(link.hub_weight),
             host: xxh3_64(link.url.host_str().unwrap_or_default().as_bytes()) as u16,
-            is_linked: true,
             outcome: None,
         }
+    }
+
+    /// Whether a page has linked to it, so that it has clues.
+    pub fn is_linked(&self) -> bool {
+        // Every address has a shape.
+        self.address.name_shape != Clue::NONE
     }
 
     /// Takes note of a further link to it.

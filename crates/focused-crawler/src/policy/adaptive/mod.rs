@@ -44,7 +44,7 @@ const RESCORE_SURPRISE: f32 = 0.1;
 /// URL's pattern or its words. Kinds of link that have not been tried get the benefit of the doubt,
 /// and so do the links near a seed, where a site keeps its large hubs.
 ///
-/// It keeps 52 bytes for each URL and 4 MB besides, and draws no random numbers.
+/// It keeps 48 bytes for each URL and 4 MB besides, and draws no random numbers.
 pub struct Adaptive {
     urls: Vec<Known>,
     /// Whether a link's page is relevant.
@@ -131,7 +131,7 @@ impl Adaptive {
             if url.outcome.is_some() {
                 continue;
             }
-            if !url.is_linked {
+            if !url.is_linked() {
                 *url = Known::new(link, list.clue, parent);
                 let url = &self.urls[id.index()];
                 promised += promise(self.relevance(url));
@@ -155,7 +155,7 @@ impl LinkPolicy for Adaptive {
         if let Some(target) = page.redirect {
             // The lesson waits for the page at the end of the redirects.
             let target = self.known(target);
-            if !target.is_linked && target.outcome.is_none() {
+            if !target.is_linked() && target.outcome.is_none() {
                 *target = url;
             }
             return;
@@ -164,7 +164,7 @@ impl LinkPolicy for Adaptive {
         self.known(page.id).outcome = Some((outcome * 255.0) as u8);
 
         // A seed has no clues, and a page that is refreshed has taught its lesson.
-        let teaches = url.is_linked && url.outcome.is_none();
+        let teaches = url.is_linked() && url.outcome.is_none();
         if teaches {
             self.levels.count(&url, page.depth, outcome);
             self.surprise +=
