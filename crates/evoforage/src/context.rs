@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::session::Session;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -32,6 +33,7 @@ pub struct Context {
     listeners: Vec<Listener>,
     cancelled: Arc<AtomicBool>,
     graceful_stops: Arc<AtomicUsize>,
+    session: Option<Arc<Session>>,
 }
 
 /// What running work has to say. Its texts may quote pages: pass them through
@@ -105,6 +107,19 @@ impl Context {
                 loud.send(event);
             }
         })
+    }
+
+    /// The same, for work whose crawls share one session.
+    pub(crate) fn in_one_session(&self) -> Self {
+        Self {
+            session: Some(self.session()),
+            ..self.clone()
+        }
+    }
+
+    /// A new one, unless the work is [in one](Self::in_one_session).
+    pub(crate) fn session(&self) -> Arc<Session> {
+        self.session.clone().unwrap_or_default()
     }
 
     pub(crate) fn note(&self, message: impl Display) {

@@ -206,7 +206,7 @@ impl Options {
         if examples.is_empty() {
             return self.crawl_once(None, around, context, report);
         }
-        let mut options = self.clone();
+        let (mut options, context) = (self.clone(), &context.in_one_session());
         // Read here, since standard input cannot be read again for each round.
         let listed = seeds::Seeds::read(&[], options.seeds.take().as_deref())?;
         let urls = self.like.iter().chain(&self.urls).cloned();
@@ -224,8 +224,6 @@ impl Options {
             |round| {
                 options.rules.max_pages = round.max_pages.or(self.rules.max_pages);
                 if let Some(started) = round.started {
-                    // A new round does not know when the last one's requests were made.
-                    std::thread::sleep(self.requests.delay());
                     (options.refresh, options.trust_answers, options.retry_failed) =
                         (false, false, false);
                     options.rules.time_limit = self
@@ -289,12 +287,14 @@ impl Options {
             (None, Some(around)) => builder.visitor(around(visitor)),
             (None, None) => builder.visitor(visitor),
         };
+        self.requests.wait_for_turn(&seeds, context)?;
         let _graceful = context.stop_gracefully();
         let crawler = builder
             .store(store)
             .cancel_flag(context.cancel_flag())
             .build()?;
         let summary = watch(crawler.start()?, context)?;
+        context.session().end_crawl();
         remote.inspect(|remote| agents::report(remote, context));
         if let Some(focus::Topic::Model(topic)) = &focus.topic {
             // Only now has the crawl accepted it as its own.

@@ -31,6 +31,7 @@ mod output;
 mod paths;
 mod review;
 mod search;
+mod session;
 mod spreadsheet;
 mod terms;
 mod types;

@@ -158,6 +158,7 @@ impl Options {
     /// records are then kept, and written.
     pub fn run(&self, context: &Context, out: &mut dyn Write) -> Result<Table> {
         self.check_rules()?;
+        let context = &context.in_one_session();
         let start = Start::read(self, context)?;
         files::make_folder(&self.folder())?;
         let mut state = State::open(self, &start, context)?;

@@ -79,6 +79,16 @@ impl RequestOptions {
         self.delay.unwrap_or(Duration::from_secs(1))
     }
 
+    /// Keeps the delay after the session's last crawl, whose requests a new one knows nothing of.
+    pub(super) fn wait_for_turn(&self, seeds: &Seeds, context: &Context) -> Result<()> {
+        let has_only_folders = self.delay.is_none() && seeds.are_in_folders();
+        while !has_only_folders && context.session().is_too_soon(self.delay()) {
+            context.check_cancelled()?;
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    }
+
     pub(super) fn apply(&self, builder: CrawlerBuilder, seeds: &Seeds) -> CrawlerBuilder {
         let count = |flag: Option<NonZeroUsize>| flag.map(NonZeroUsize::get);
         let builder = set(
@@ -121,6 +131,7 @@ impl RequestOptions {
         }
         let http = HttpFetcher::builder()
             .user_agent(self.user_agent())
+            .cookie_jar(context.session().cookies.clone())
             .resolver(seeds.resolver());
         let http = set(http, self.proxy.clone(), HttpFetcherBuilder::proxy);
         let http = set(http, self.timeout, HttpFetcherBuilder::timeout);

@@ -51,6 +51,11 @@ impl Seeds {
         self.folders.hosts()
     }
 
+    pub fn are_in_folders(&self) -> bool {
+        let is_served = |url: &Url| self.folder_hosts().any(|host| url.host_str() == Some(host));
+        self.urls.iter().all(is_served)
+    }
+
     pub fn resolver(&self) -> Ports {
         self.folders.ports()
     }

@@ -18,6 +18,7 @@ mod render;
 mod report;
 mod run;
 mod scrape;
+mod session;
 mod simulate;
 mod site;
 mod structured;

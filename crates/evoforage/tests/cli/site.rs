@@ -12,16 +12,25 @@ pub struct Site {
 impl Site {
     /// `page` gives the HTML at a path, or `None` for a 404.
     pub fn start(page: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self::with_headers(page, String::new)
+    }
+
+    /// `headers` gives further lines for each answer's head, each with its line end.
+    pub fn with_headers(
+        page: impl Fn(&str) -> Option<String> + Send + Sync + 'static,
+        headers: impl Fn() -> String + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let site = Self {
             url: format!("http://{}/", listener.local_addr().unwrap()),
             requests: Arc::default(),
         };
-        let (requests, page) = (Arc::clone(&site.requests), Arc::new(page));
+        let (requests, answer) = (Arc::clone(&site.requests), Arc::new((page, headers)));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
-                let (requests, page) = (Arc::clone(&requests), Arc::clone(&page));
+                let (requests, answer) = (Arc::clone(&requests), Arc::clone(&answer));
                 std::thread::spawn(move || -> Option<()> {
+                    let (page, headers) = &*answer;
                     let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
                     loop {
                         let head: Vec<String> =
@@ -31,7 +40,8 @@ impl Site {
                         let (status, body) =
                             page(path).map_or((404, String::new()), |body| (200, body));
                         let reply = format!(
-                            "HTTP/1.1 {status} -\r\nContent-Type: text/html\r\nContent-Length: {}\r\n\r\n{body}",
+                            "HTTP/1.1 {status} -\r\nContent-Type: text/html\r\n{}Content-Length: {}\r\n\r\n{body}",
+                            headers(),
                             body.len()
                         );
                         (&stream).write_all(reply.as_bytes()).ok()?;

@@ -11,7 +11,7 @@ use reqwest::header::{
 use url::{Origin, Url};
 
 use super::body::Limits;
-use super::cookies;
+use super::cookies::{self, CookieJar};
 use super::guard::{Resolver, SystemResolver};
 use super::http::{Credentials, HttpFetcher, Settings};
 use crate::Error;
@@ -27,6 +27,7 @@ pub struct HttpFetcherBuilder {
     headers: Vec<(Option<Origin>, String, String)>,
     logins: Vec<(Origin, String, String)>,
     cookie_files: Vec<(String, Vec<Url>)>,
+    cookie_jar: Option<CookieJar>,
     proxy: Option<String>,
     root_certificates: Option<Vec<u8>>,
     resolver: Arc<dyn Resolver>,
@@ -45,6 +46,7 @@ impl HttpFetcher {
             headers: Vec::new(),
             logins: Vec::new(),
             cookie_files: Vec::new(),
+            cookie_jar: None,
             proxy: None,
             root_certificates: None,
             resolver: Arc::new(SystemResolver),
@@ -96,6 +98,12 @@ impl HttpFetcherBuilder {
     /// Only those of the registrable domains of `sites` are taken, each for its own hosts and paths.
     pub fn cookie_file(mut self, text: impl Into<String>, sites: &[Url]) -> Self {
         self.cookie_files.push((text.into(), sites.to_vec()));
+        self
+    }
+
+    /// Keeps the cookies that servers set in this jar. By default each fetcher has its own.
+    pub fn cookie_jar(mut self, jar: CookieJar) -> Self {
+        self.cookie_jar = Some(jar);
         self
     }
 
@@ -193,6 +201,7 @@ impl HttpFetcherBuilder {
             common,
             origins,
             cookie_file,
+            cookie_jar: self.cookie_jar.unwrap_or_default(),
             proxy,
             trust,
             resolver: self.resolver,

@@ -1,12 +1,65 @@
-//! The user's cookies: from a `cookies.txt`, and beside those that servers set.
+//! Cookies: those that servers set, and the user's from a `cookies.txt`.
 
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use reqwest::cookie::Jar;
+use foldhash::HashMap;
+use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::HeaderValue;
 use url::Url;
 
 use crate::normalize::domain_of;
+
+/// The cookies that servers have set, in memory. Clones share them.
+///
+/// Give one jar to several fetchers, and a session that a site renews lasts from one crawl to the next.
+///
+/// ```
+/// use focused_crawler::{HttpFetcher, fetch::CookieJar};
+///
+/// let jar = CookieJar::default();
+/// let first = HttpFetcher::builder().cookie_jar(jar.clone()).build()?;
+/// let second = HttpFetcher::builder().cookie_jar(jar).max_body_bytes(1 << 20).build()?;
+/// # Ok::<(), focused_crawler::Error>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct CookieJar(Arc<Mutex<JarsByPort>>);
+
+/// Unlike a browser, we take another port for another party.
+type JarsByPort = HashMap<Option<u16>, Jar>;
+
+impl CookieJar {
+    pub(super) fn add(&self, url: &Url, cookie: &str) {
+        let mut jars = self.jars();
+        let jar = jars.entry(url.port()).or_default();
+        jar.add_cookie_str(cookie, url);
+    }
+
+    pub(super) fn add_headers<'a>(
+        &self,
+        url: &Url,
+        mut set_cookie: impl Iterator<Item = &'a HeaderValue>,
+    ) {
+        let mut jars = self.jars();
+        let jar = jars.entry(url.port()).or_default();
+        jar.set_cookies(&mut set_cookie, url);
+    }
+
+    pub(super) fn header_for(&self, url: &Url) -> Option<HeaderValue> {
+        self.jars().get(&url.port())?.cookies(url)
+    }
+
+    fn jars(&self) -> MutexGuard<'_, JarsByPort> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for CookieJar {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CookieJar").finish_non_exhaustive()
+    }
+}
 
 /// Adds the cookies of a Netscape cookie file that belong to the domains of `sites`, and have not expired.
 pub(super) fn read_file(text: &str, sites: &[Url], jar: &Jar) -> Result<(), String> {

@@ -12,7 +12,7 @@ use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, LOCATION, REFR
 use url::{Host, Origin, Url};
 
 use super::body::{self, Limits};
-use super::cookies;
+use super::cookies::{self, CookieJar};
 use super::guard::{Guard, Resolver};
 use super::{FetchError, Fetcher, Headers, Reach, Request, Response};
 use crate::BoxFuture;
@@ -50,8 +50,6 @@ pub struct HttpFetcher(Arc<Shared>);
 
 struct Shared {
     settings: Settings,
-    /// By port: unlike a browser, we take another port for another party.
-    cookies: Mutex<HashMap<Option<u16>, Jar>>,
     /// The HTTPS origins that seeds have moved to, each with the origin that it came from.
     upgrades: Mutex<HashMap<Origin, Origin>>,
     pools: Mutex<Pools>,
@@ -73,6 +71,7 @@ pub(super) struct Settings {
     pub common: HeaderMap,
     pub origins: HashMap<Origin, Credentials>,
     pub cookie_file: Option<Jar>,
+    pub cookie_jar: CookieJar,
     pub proxy: Option<Url>,
     pub trust: Trust,
     pub resolver: Arc<dyn Resolver>,
@@ -88,7 +87,6 @@ impl HttpFetcher {
     pub(super) fn with(settings: Settings) -> Self {
         Self(Arc::new(Shared {
             settings,
-            cookies: Mutex::default(),
             upgrades: Mutex::default(),
             pools: Mutex::default(),
         }))
@@ -123,10 +121,7 @@ impl Fetcher for HttpFetcher {
     }
 
     fn keep_cookie(&self, url: &Url, cookie: &str) {
-        lock(&self.0.cookies)
-            .entry(url.port())
-            .or_default()
-            .add_cookie_str(cookie, url);
+        self.0.settings.cookie_jar.add(url, cookie);
     }
 }
 
@@ -153,10 +148,8 @@ impl Shared {
             .map_err(|error| body::explain(&error))?;
 
         if incoming.headers().contains_key(SET_COOKIE) {
-            let mut jars = lock(&self.cookies);
-            jars.entry(url.port())
-                .or_default()
-                .set_cookies(&mut incoming.headers().get_all(SET_COOKIE).iter(), url);
+            let set_cookie = incoming.headers().get_all(SET_COOKIE);
+            settings.cookie_jar.add_headers(url, set_cookie.iter());
         }
         let headers = read_headers(incoming.headers());
         let connected = || {
@@ -219,9 +212,7 @@ impl Shared {
                 outgoing = outgoing.basic_auth(user, Some(password));
             }
         }
-        let set = lock(&self.cookies)
-            .get(&url.port())
-            .and_then(|jar| jar.cookies(url));
+        let set = self.settings.cookie_jar.header_for(url);
         headers.extend(cookies::merge(given, set).map(|cookies| (COOKIE, cookies)));
         Ok(outgoing.headers(headers))
     }

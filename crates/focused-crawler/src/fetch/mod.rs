@@ -14,6 +14,7 @@ use url::Url;
 
 pub(crate) use body::may_be_page;
 pub use builder::HttpFetcherBuilder;
+pub use cookies::CookieJar;
 pub(crate) use fault::Fault;
 pub use guard::{Network, Reach, Resolver};
 pub use http::HttpFetcher;
