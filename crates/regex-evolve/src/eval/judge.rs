@@ -6,8 +6,6 @@ use crate::Span;
 pub(crate) enum Verdict {
     /// It is the marked span with this index.
     Right(usize),
-    /// It shares a character with a marked span, and has other ends.
-    Near,
     Wrong,
     Unknown,
 }
@@ -37,7 +35,7 @@ impl<'a> Judge<'a> {
             } else if marked.start >= span.end {
                 break;
             } else if marked.end > span.start {
-                return Verdict::Near;
+                return Verdict::Wrong;
             }
             self.passed += 1;
         }

@@ -86,7 +86,7 @@ impl Evaluator {
         let scanned = self.scan(corpus, [pattern.node()], |found| {
             match judge.verdict(&found.value) {
                 Verdict::Right(_) => right += 1,
-                Verdict::Near | Verdict::Wrong => wrong += 1,
+                Verdict::Wrong => wrong += 1,
                 Verdict::Unknown => {}
             }
             if wrong + judge.passed() - right > max_mistakes {

@@ -11,7 +11,7 @@ use super::part::Parts;
 use super::rule::Rule;
 use super::task::Task;
 use crate::Evaluator;
-use crate::pattern::charset::{CharSet, WORD};
+use crate::pattern::charset::{CharSet, SPACE, WORD};
 use crate::pattern::node::{Anchor, Count};
 
 pub(super) fn generalise(mut best: Genome, objective: &Objective<'_>) -> Genome {
@@ -61,6 +61,7 @@ fn variants(parts: &Parts, task: &Task) -> Vec<Parts> {
         }));
     }
     variants.extend(padded(parts, task));
+    variants.extend(without_trailing_blanks(parts, task));
     variants
 }
 
@@ -87,6 +88,20 @@ fn plainer(items: &[Item], is_before: bool) -> Vec<Sequence> {
     };
     let without = |index: usize| [&items[..index], &items[index + 1..]].concat();
     (0..items.len()).filter(is_idle).map(without).collect()
+}
+
+/// Where lines end in blanks, leaves those out of a value that runs to the line's end: `.*\S` for `.+`.
+fn without_trailing_blanks([before, value, after]: &Parts, task: &Task) -> Option<Parts> {
+    let (run, rest) = value.split_last()?;
+    let set = run.set().filter(|set| set.contains(' '))?;
+    let is_at_line_end = after.is_empty() || after[..] == [Item::anchor(Anchor::LineEnd)];
+    let ends_line = |pair: &[Option<char>]| matches!(pair, [Some(' ' | '\t'), Some('\n') | None]);
+    let applies = run.count == Count::PLUS && is_at_line_end && !task.whole_strings;
+    (applies && task.text().windows(2).any(ends_line)).then(|| {
+        let last = Item::class(set.with_ascii(set.ascii() & !SPACE), Count::ONCE);
+        let trimmed = [Item::class(set.clone(), Count::STAR), last];
+        [before.clone(), [rest, &trimmed].concat(), Vec::new()]
+    })
 }
 
 /// Leaves out of a value the spaces between it and its delimiters: `> *([^<]+?) *<` for `>([^<]+)<`.

@@ -11,8 +11,6 @@ use crate::{Evaluator, PatternFitness};
 
 /// Mutation needs only a sample of the matches.
 const KEPT_MATCHES: usize = 512;
-/// What a match with the wrong ends counts for, on top of the span that it misses.
-const NEAR_MISS: f64 = 0.4;
 
 /// The default fitness, to be minimised: the bits of a genome's rules plus those of its mistakes.
 pub(super) struct Objective<'a> {
@@ -43,7 +41,7 @@ impl Objective<'_> {
         } else {
             genome.ceiling
         };
-        let (mut rules_cost, mut spurious) = (0.0, 0.0);
+        let mut rules_cost = 0.0;
         let mut judge = Judge::new(corpus);
         let scanned = evaluator.scan(
             corpus,
@@ -62,14 +60,9 @@ impl Objective<'_> {
                         report.unknown += 1;
                         return ControlFlow::Continue(());
                     }
-                    verdict => {
-                        spurious += if verdict == Verdict::Near {
-                            NEAR_MISS
-                        } else {
-                            1.0
-                        };
+                    Verdict::Wrong => {
                         let at_best = wanted - (judge.passed() - report.right);
-                        if rules_cost + self.mistakes_cost(at_best, spurious) > ceiling
+                        if rules_cost + self.mistakes_cost(at_best, report.wrong + 1) > ceiling
                             || report.wrong > 3 * wanted + 40
                         {
                             return ControlFlow::Break(());
@@ -93,21 +86,21 @@ impl Objective<'_> {
             * (report.right as f64).min(8.0)
             * (1.0 + f64::from(report.unknown) / report.right as f64).log2();
         let mistakes = match self.custom {
-            None => self.mistakes_cost(report.right, spurious),
+            None => self.mistakes_cost(report.right, report.wrong),
             Some(custom) => {
                 let fitness = custom.fitness(&pattern_of(&genome.rules), corpus, evaluator);
                 self.full_cost() * (1.0 - fitness)
             }
         };
-        report.outlay = rules_cost + dilution + self.task.prior.mistake * spurious;
+        report.outlay = rules_cost + dilution + self.task.prior.mistake * report.wrong as f64;
         report.cost = rules_cost + dilution + mistakes;
         (report.cost <= ceiling).then_some(report)
     }
 
     /// 1 − F, scaled so that while mistakes are few, each costs what the prior says.
-    fn mistakes_cost(&self, right: usize, spurious: f64) -> f64 {
-        let (right, wanted) = (right as f64, self.task.corpus.marked().len() as f64);
-        self.full_cost() * (1.0 - 2.0 * right / (right + spurious + wanted))
+    fn mistakes_cost(&self, right: usize, wrong: usize) -> f64 {
+        let wanted = self.task.corpus.marked().len();
+        self.full_cost() * (1.0 - 2.0 * right as f64 / (right + wrong + wanted) as f64)
     }
 
     fn full_cost(&self) -> f64 {
@@ -154,7 +147,7 @@ mod tests {
             |rule| Regex::new(&pattern_of(std::slice::from_ref(rule)).to_string()).unwrap();
         let regexes: Vec<Regex> = genome.rules.iter().map(compile).collect();
         let mut used = vec![false; regexes.len()];
-        let (mut right, mut wrong, mut near, mut wanted) = (0.0, 0.0, 0.0, 0.0);
+        let (mut right, mut wrong, mut wanted) = (0.0, 0.0, 0.0);
         for example in task.corpus.examples() {
             let (text, marked, mut at) = (example.text(), example.spans(), 0);
             wanted += marked.len() as f64;
@@ -170,11 +163,6 @@ mod tests {
                 let value = groups.iter().flatten().last().unwrap().range();
                 if marked.contains(&value) {
                     right += 1.0;
-                } else if marked
-                    .iter()
-                    .any(|span| span.start < value.end && value.start < span.end)
-                {
-                    near += 1.0;
                 } else {
                     wrong += 1.0;
                 }
@@ -182,8 +170,8 @@ mod tests {
             }
         }
         let rules = genome.rules.iter().zip(used).filter(|(_, used)| *used);
-        let (missed, spurious) = (wanted - right, wrong + NEAR_MISS * near);
-        let mistakes = (missed + spurious) * 2.0 * wanted / (2.0 * right + missed + spurious);
+        let missed = wanted - right;
+        let mistakes = (missed + wrong) * 2.0 * wanted / (2.0 * right + missed + wrong);
         let cost = rules.map(|(rule, _)| rule.cost).sum::<f64>() + task.prior.mistake * mistakes;
         (right > 0.0).then_some(cost)
     }

@@ -8,14 +8,17 @@ use super::item::{Atom, Item, items_of};
 use super::token;
 use crate::{Corpus, Evaluator, Pattern, Span};
 
-const SOURCES: [&str; 13] = [
+const SOURCES: [&str; 16] = [
     // Times of day.
     r"\d+:\d\d(?::\d\d)?",
     r"\d+[.:]\d\d(?: *[AaPp]\.?[Mm])?",
     r"\d+[.:]\d\d(?: *[AaPp](?:\.[Mm]\.|[Mm]))?",
+    r"\d+(?:[.:]\d\d(?: *[AaPp]\.?[Mm])?| *[AaPp]\.?[Mm])",
     // Dates.
     r"\d+[./-]\d+[./-]\d+",
     r"\d+[ -][A-Z][a-z]+[ -]\d+",
+    r"MONTH[ .]+\d+(?:, \d{4})?",
+    r"(?:MONTH[ ,.]+(?:\d+,? )?)?(?:19|20)\d\d",
     // Numbers, and ranges of them.
     r"\d+(?:[,.]\d+)*",
     r"\d+ ?-+ ?\d+",
@@ -29,8 +32,11 @@ const SOURCES: [&str; 13] = [
     r#"://[^\s"<>]+"#,
 ];
 
+const MONTH: &str = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
+
 static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
-    let parse = |source| Pattern::parse(source).expect("a valid regex");
+    let parse =
+        |source: &str| Pattern::parse(&source.replace("MONTH", MONTH)).expect("a valid regex");
     SOURCES.into_iter().map(parse).collect()
 });
 

@@ -46,6 +46,27 @@ fn a_common_shape_brings_forms_that_no_example_has() {
         ],
         &["by «10:30 AM» then", "«7.15pm» it is"],
     );
+    check(
+        &[
+            "Moss, no. 4, «June 1994».",
+            "Ferns («1987»), page 1204.",
+            "Ivy Press, «Oct. 2001».",
+            "In Lichens, «1999», part 12.",
+        ],
+        &["Reeds, «March 3, 2010».", "Garden Books «1975»."],
+    );
+}
+
+#[test]
+fn blanks_at_a_line_s_end_are_left_out_of_a_value() {
+    check(
+        &[
+            "Dear all, \nPlace: «The old hall, by 4/b»\nHost: the Moss Club",
+            "Place: «room 12 & garden»\nTopic: Ferns, again",
+            "Note: none\nPlace: «Café #3: up-stairs»\nBye",
+        ],
+        &["Place: «The shed»  \nHost: nobody"],
+    );
 }
 
 #[test]

@@ -33,6 +33,8 @@ const STRAY: f64 = 4.0;
 const BRANCH: f64 = 2.0;
 /// A common shape, before what many examples add.
 const SHAPE: f64 = 4.0;
+/// A list of names in a shape, such as the months', is one idea however long it is.
+const LONGEST_SHAPE: f64 = 40.0;
 const BRACKETS: u128 = ascii_set("()[]<>");
 /// How far from a span a letter counts as its context.
 const BESIDE: usize = 10;
@@ -125,7 +127,8 @@ impl Length {
             Atom::Given(_) => 1.0,
             // The more examples there are, the less a shape knows that they do not.
             Atom::Shape(items) => {
-                SHAPE + 0.35 * self.spans / (self.spans + 40.0) * self.of_items(items, part)
+                let length = self.of_items(items, part).min(LONGEST_SHAPE);
+                SHAPE + 0.35 * self.spans / (self.spans + 40.0) * length
             }
         };
         atom + of_count(item)
