@@ -115,11 +115,12 @@ impl Engine<'_> {
             && self.frontier[id].stored == Stored::Answer
             && let Some(record) = self.journal.record(key.as_str(), Detail::Summary)?
         {
-            for (validator, condition) in [
-                ("etag", "if-none-match"),
-                ("last-modified", "if-modified-since"),
+            let headers = &record.visit.headers;
+            for (condition, value) in [
+                ("if-none-match", headers.get("etag")),
+                ("if-modified-since", headers.modified_since()),
             ] {
-                if let Some(value) = record.visit.headers.get(validator) {
+                if let Some(value) = value {
                     request = request.with_header(condition, value);
                 }
             }

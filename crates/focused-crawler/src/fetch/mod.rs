@@ -118,6 +118,15 @@ impl Headers {
             .map(|(_, value)| value)
     }
 
+    /// The `Last-Modified` by which to ask whether the page has changed since. `None` unless it is
+    /// earlier than the response's `Date`: a second change within one second would never show in it.
+    pub fn modified_since(&self) -> Option<&str> {
+        let time = |name| httpdate::parse_http_date(self.get(name)?).ok();
+        let times = time("last-modified").zip(time("date"));
+        self.get("last-modified")
+            .filter(|_| times.is_none_or(|(modified, sent)| modified < sent))
+    }
+
     /// Adds a header after the others.
     pub fn push(&mut self, name: impl Into<String>, value: impl Into<String>) {
         let mut name = name.into();

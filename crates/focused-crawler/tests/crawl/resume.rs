@@ -188,6 +188,23 @@ fn a_refresh_asks_conditionally_and_takes_in_what_changed() {
 }
 
 #[test]
+fn a_page_that_changes_in_the_second_of_its_fetch_is_not_taken_for_unchanged() {
+    const NOW: &str = "Mon, 01 Jan 2024 00:00:00 GMT";
+    let edition = Arc::new(Mutex::new("first"));
+    let current = Arc::clone(&edition);
+    let server = Server::start(move |asked| match asked.header("if-modified-since") {
+        Some(NOW) => Reply::status(304),
+        _ => Reply::leaf(*current.lock().unwrap())
+            .header("Last-Modified", NOW)
+            .header("Date", NOW),
+    });
+    let first = crawl(quick([server.url("/")]));
+    *edition.lock().unwrap() = "second";
+    let again = resume(quick([server.url("/")]).refresh(true), &first.store);
+    assert_eq!(again.record(&server.url("/")).visit.title, "second");
+}
+
+#[test]
 fn a_refresh_is_not_stopped_by_a_spent_budget() {
     let first = crawl(mock(tree).max_pages(5));
     let again = resume(mock(tree).max_pages(5).refresh(true), &first.store);

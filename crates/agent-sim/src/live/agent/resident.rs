@@ -159,11 +159,9 @@ impl Resident {
             .filter(stays)
             .map(|entry| &entry.visit.headers)
         {
-            Some(headers) if !crawl_has_it => conditional(
-                url.clone(),
-                headers.get("etag"),
-                headers.get("last-modified"),
-            ),
+            Some(headers) if !crawl_has_it => {
+                conditional(url.clone(), headers.get("etag"), headers.modified_since())
+            }
             _ => conditional(
                 url.clone(),
                 wanted.etag.as_deref(),
