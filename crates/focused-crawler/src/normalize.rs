@@ -113,9 +113,14 @@ pub(crate) fn domain_of(url: &Url) -> Option<&str> {
 
 /// As [`authority`], for a normalised URL that is held as text.
 pub(crate) fn authority_of(url: &str) -> &str {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-    rest.split_once('/')
-        .map_or(rest, |(authority, _)| authority)
+    let (origin, _) = split_origin(url);
+    origin.rsplit('/').next().unwrap_or(origin)
+}
+
+/// A normalised URL's origin, and what follows it.
+pub(crate) fn split_origin(url: &str) -> (&str, &str) {
+    let mut slashes = url.bytes().enumerate().filter(|&(_, byte)| byte == b'/');
+    url.split_at(slashes.nth(2).map_or(url.len(), |(at, _)| at))
 }
 
 fn tidy_query(query: &str, is_noise: &dyn Fn(&str) -> bool) -> String {

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use url::Url;
 
 use super::entry::Entry;
-use crate::normalize::authority_of;
+use crate::normalize::split_origin;
 use crate::policy::{Candidate, UrlId};
 use crate::saved;
 
@@ -44,7 +44,7 @@ impl Default for Urls {
 
 impl Urls {
     pub fn find(&self, url: &str) -> Option<UrlId> {
-        let parts = split(url);
+        let parts = split_origin(url);
         let hash = self.hasher.hash_one(parts);
         self.ids.find(hash, |&id| self.parts(id) == parts).copied()
     }
@@ -54,7 +54,7 @@ impl Urls {
         if self.ids.len() == self.ids.capacity() {
             self.index_all(self.len() + 1);
         }
-        let (origin, _) = split(url);
+        let (origin, _) = split_origin(url);
         let origin = match self.origins.get_index_of(origin) {
             Some(origin) => origin,
             None if self.origins.len() == MAX_ORIGINS => 0,
@@ -89,7 +89,7 @@ impl Urls {
         let start = id.index().checked_sub(1).map_or(0, end);
         let path = &self.paths[start..end(id.index())];
         match (self.places[id.index()] >> END_BITS) as usize {
-            0 => split(path),
+            0 => split_origin(path),
             origin => (&self.origins[origin], path),
         }
     }
@@ -110,10 +110,8 @@ impl Urls {
 
     /// The host, with its port if it names one.
     pub fn authority(&self, id: UrlId) -> &str {
-        match self.parts(id) {
-            ("", url) => authority_of(url),
-            (origin, _) => origin.rsplit('/').next().unwrap_or(origin),
-        }
+        let (origin, _) = self.parts(id);
+        origin.rsplit('/').next().unwrap_or(origin)
     }
 
     /// `None` only for what a damaged store gave.
@@ -151,12 +149,6 @@ impl Urls {
         urls.index_all(urls.len());
         Ok(urls)
     }
-}
-
-/// A URL's origin, and what follows it.
-fn split(url: &str) -> (&str, &str) {
-    let scheme_end = url.find("://");
-    url.split_at(scheme_end.map_or(0, |at| at + 3 + authority_of(url).len()))
 }
 
 impl Index<UrlId> for Urls {
