@@ -17,6 +17,8 @@ use regex_compose::fold::{find, fold};
 /// The most copied elements that another is compared with.
 const MAX_MODELS: usize = 12;
 const MAX_EXPECTED: usize = 1024;
+/// The penalty for a value that slips into the place of an empty cell before it.
+const SLIPPED: f64 = 0.85;
 
 /// Takes an element's values, and says whether to go on.
 type Visit<'v> = dyn FnMut(Element<'_>, &[Cell]) -> bool + 'v;
@@ -40,6 +42,8 @@ pub(super) struct Cells<'a, 'c> {
     /// Whether the copied elements hold one line each, and no text in other elements beside their own.
     is_one_line: bool,
     is_unmixed: bool,
+    /// Whether a copied value is text in a table's cell in its record.
+    is_cell: bool,
     /// The copied elements whose text is all in one child, each with that child.
     fillers: Vec<(Element<'c>, Element<'c>)>,
     /// While the trim is still to be learned: a text that holds one of these values counts as it.
@@ -58,6 +62,11 @@ fn filler(element: Element<'_>) -> Option<Element<'_>> {
     element
         .children()
         .find(|child| child.text().trim().len() == element.text().trim().len())
+}
+
+/// The table's cell that an element is, or that lies close around it.
+fn cell_of(element: Element<'_>) -> Option<Element<'_>> {
+    element.path().take(3).find(|around| around.name() == "td")
 }
 
 fn has_lines(element: Element<'_>) -> bool {
@@ -136,6 +145,11 @@ impl<'a, 'c> Cells<'a, 'c> {
                 && is_short
                 && !is_list
                 && !models.iter().any(|(element, _)| is_mixed(*element)),
+            is_cell: is_labelled
+                && !place.is_above
+                && models
+                    .iter()
+                    .any(|(element, _)| cell_of(*element).is_some()),
             fillers: models
                 .iter()
                 .filter(|_| is_whole)
@@ -358,6 +372,18 @@ impl<'a, 'c> Cells<'a, 'c> {
                 cells.extend(own);
                 cells.len() < enough
             });
+            match (self.empty_cell(matches, record), cells.first_mut()) {
+                (Some(_), Some(slipped)) => slipped.penalty += SLIPPED,
+                (Some(empty), None) => cells.push(Cell::blank(empty.origin())),
+                (None, _) => {}
+            }
         }
+    }
+
+    /// A record's first match, if that is or lies in a table's cell with nothing in it.
+    fn empty_cell<'t>(&self, matches: &Matches<'t>, record: usize) -> Option<Element<'t>> {
+        let root = self.site.cuts.tree.root(record).filter(|_| self.is_cell)?;
+        let first = matches.within(root).next()?;
+        cell_of(first).filter(|cell| cell.text().trim().is_empty())
     }
 }

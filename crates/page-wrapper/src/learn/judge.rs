@@ -42,6 +42,20 @@ impl Cell {
             element,
         }
     }
+
+    /// A table's empty cell, which is an answer and no gap to be filled from elsewhere.
+    pub(super) fn blank(element: usize) -> Self {
+        Self {
+            key: 0,
+            spelling: 0,
+            penalty: NOISE,
+            element,
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        self.key == 0
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -167,8 +181,9 @@ impl Judge {
         cells: &[Cell],
         mistakes: &mut f64,
     ) -> f64 {
-        let is_given = !self.given[record].is_empty();
-        match (wanted, cells) {
+        let is_given = self.given[record].iter().any(|cell| !cell.is_blank());
+        let blanks = cells.iter().take_while(|cell| cell.is_blank()).count();
+        match (wanted, &cells[blanks..]) {
             (Some(wanted), [first, rest @ ..]) if first.key == wanted.key => {
                 *mistakes += 0.3 * f64::from(first.spelling != wanted.spelling && !is_given);
                 return if is_given {
@@ -224,7 +239,8 @@ impl Judge {
 
     /// Adds what a place that was accepted gives.
     pub(super) fn accept(&mut self, cells: Vec<Vec<Cell>>) {
-        for (given, mut more) in self.given.iter_mut().zip(cells) {
+        for ((given, mut more), wanted) in self.given.iter_mut().zip(cells).zip(&self.wanted) {
+            more.retain(|cell| !cell.is_blank() || wanted.is_none());
             match self.is_list {
                 true => more.retain(|cell| !given.iter().any(|known| known.key == cell.key)),
                 false => more.truncate(usize::from(given.is_empty())),

@@ -5,6 +5,7 @@ use selector_evolve::{Element, Tree};
 
 use super::locate::{Hit, Holder};
 use super::rows::{Item, Row};
+use super::seeds::seeds;
 use super::units::{Probe, Seed, Starts, Units, is_aside, likeness, setting_distance};
 use crate::Extent;
 
@@ -13,12 +14,7 @@ const PARTIAL: f64 = 0.85;
 const ABOVE: f64 = 0.6;
 /// From this likeness, a unit is taken for a record.
 pub(super) const LIKE: f64 = 0.55;
-/// The most rows, occurrences of a value, and guesses that are tried.
-const SEED_ROWS: usize = 3;
-const SEED_HITS: usize = 12;
-const MAX_SEEDS: usize = 160;
-/// How far before a value its run may start.
-const MAX_RUN: usize = 8;
+const HALF_LIKE: f64 = 0.45;
 
 /// A guess at what makes a record, and how well the copied rows bear it out.
 #[derive(Debug)]
@@ -44,16 +40,17 @@ fn credit(hit: &Hit<'_>) -> f64 {
 pub(super) fn place_rows(units: &Units<'_>, rows: &[&Row<'_>]) -> Vec<Option<(usize, f64)>> {
     let mut taken = HashSet::default();
     let place = |row: &&Row<'_>| {
-        // For each value, its credit in the units that hold it, and its hits outside any.
+        // For each value, its credit in the units that hold it, and its hits outside any record.
         let sort = |(_, item): (usize, &Item<'_>)| {
             let (mut inside, mut outside) = (HashMap::<usize, f64>::default(), Vec::new());
             for hit in &item.hits {
-                match units.owner(hit) {
-                    Some(unit) => {
-                        *inside.entry(unit).or_default() =
-                            credit(hit).max(inside.get(&unit).copied().unwrap_or(0.0))
-                    }
-                    None => outside.push((hit.element.id(), credit(hit))),
+                let owner = units.owner(hit);
+                if let Some(unit) = owner {
+                    let known = inside.entry(unit).or_default();
+                    *known = credit(hit).max(*known);
+                }
+                if owner.is_none_or(|unit| units.is_subheading(unit)) {
+                    outside.push((hit.element.id(), credit(hit)));
                 }
             }
             outside.sort_by_key(|(id, _)| *id);
@@ -97,80 +94,6 @@ pub(super) fn place_rows(units: &Units<'_>, rows: &[&Row<'_>]) -> Vec<Option<(us
         best
     };
     rows.iter().map(place).collect()
-}
-
-fn seeds<'t>(rows: &[&Row<'t>]) -> Vec<Seed<'t>> {
-    let mut hits: Vec<(usize, &Hit<'t>)> = Vec::new();
-    for row in rows.iter().take(SEED_ROWS) {
-        let mut items: Vec<&Item<'t>> = row.items().map(|(_, item)| item).collect();
-        items.sort_by_key(|item| item.hits.len());
-        let shown = |hit: &&Hit<'t>| !matches!(hit.holder, Holder::Json(..));
-        hits.extend(
-            items
-                .iter()
-                .take(3)
-                .flat_map(|item| item.hits.iter().filter(shown).take(SEED_HITS).enumerate()),
-        );
-    }
-    hits.sort_by_key(|(rank, _)| *rank);
-    let mut seeds = Vec::new();
-    for element in hits
-        .iter()
-        .flat_map(|(_, hit)| hit.element.path().take(24))
-        .filter(|element| element.parent().is_some())
-    {
-        let seed = |element, extent, starts| Seed {
-            element,
-            extent,
-            starts,
-        };
-        if element
-            .children()
-            .filter(|child| matches!(child.name(), "br" | "hr"))
-            .nth(1)
-            .is_some()
-        {
-            seeds.extend(
-                [Extent::Lines, Extent::Paragraphs]
-                    .map(|extent| seed(element, extent, Starts::Like)),
-            );
-        }
-        if !matches!(element.name(), "body" | "head") {
-            seeds.push(seed(element, Extent::Element, Starts::Like));
-        }
-        // A run starts with a value, or with the rule or heading before one.
-        let before = element
-            .earlier()
-            .take(MAX_RUN)
-            .find(|sibling| matches!(sibling.name(), "hr" | "h2" | "h3" | "h4" | "dt"));
-        for start in std::iter::once(element)
-            .chain(before)
-            .filter(|start| !matches!(start.name(), "td" | "th" | "br" | "body" | "head"))
-        {
-            let like = |other: &Element<'_>| other.difference(start) < 0.4;
-            let is_repeated = start
-                .later()
-                .take(64)
-                .chain(start.earlier().take(64))
-                .any(|other| like(&other));
-            if is_repeated {
-                let adjoins = start.next().is_some_and(|next| like(&next));
-                let finer = [Starts::SameOutline]
-                    .into_iter()
-                    .chain((2..=4).map(Starts::Every).filter(|_| adjoins));
-                seeds.extend(
-                    [Starts::Like]
-                        .into_iter()
-                        .chain(finer)
-                        .map(|starts| seed(start, Extent::Siblings, starts)),
-                );
-            }
-        }
-    }
-    let mut seen = HashSet::default();
-    seeds.retain(|seed| seen.insert(seed.signature()));
-    seeds.truncate(MAX_SEEDS);
-    seeds
 }
 
 impl<'t> Layout<'t> {
@@ -259,9 +182,31 @@ impl<'t> Layout<'t> {
             .any(|copied| setting_distance(copied, matched) < 0.11)
     }
 
+    /// Whether a unit has the classes of a copied one, which has some.
+    pub(super) fn is_namesake(&self, unit: usize) -> bool {
+        let matched = self.units.stretches[unit].matched;
+        matched.classes().next().is_some()
+            && (self.copied().take(8)).any(|copied| copied.classes().eq(matched.classes()))
+    }
+
+    /// Whether a unit has none of the names of the copied ones.
+    pub(super) fn is_named_otherwise(&self, unit: usize) -> bool {
+        let matched = self.units.stretches[unit].matched;
+        (self.copied().take(8)).all(|copied| copied.difference(matched) > 0.6)
+    }
+
     pub(super) fn is_member(&self, unit: usize) -> bool {
-        let likeness = self.likeness[unit];
-        likeness >= LIKE && !self.is_aside(unit) && (self.is_near(unit) || likeness >= 0.8)
+        let (likeness, matched) = (self.likeness[unit], self.units.stretches[unit].matched);
+        // One of two cells may be empty.
+        let is_half_filled = || {
+            let cells = |row: Element<'_>| row.children().count();
+            likeness >= HALF_LIKE
+                && matched.name() == "tr"
+                && (self.copied().take(8)).any(|copied| cells(copied) == cells(matched))
+        };
+        (likeness >= LIKE || is_half_filled())
+            && !self.is_aside(unit)
+            && (self.is_near(unit) || likeness >= 0.8)
     }
 
     /// Where no page has two copied rows: whether the rows are records among others all the same.
@@ -270,7 +215,11 @@ impl<'t> Layout<'t> {
         let beside = |row: &&Row<'t>| {
             (0..self.likeness.len())
                 .filter(|&unit| {
-                    is_on(row.page, unit) && self.is_member(unit) && self.likeness[unit] > 0.7
+                    is_on(row.page, unit)
+                        && self.likeness[unit] > 0.7
+                        && self.is_member(unit)
+                        && (self.is_near(unit) || self.is_namesake(unit))
+                        && !self.is_named_otherwise(unit)
                 })
                 .count()
         };
@@ -296,11 +245,20 @@ impl<'t> Layout<'t> {
                 .count()
         };
         let confined = rows.iter().map(confined).min().unwrap_or(0);
+        // Nor is it about a thing that its title and main heading leave out.
+        let is_headline = |hit: &Hit<'_>| {
+            let mut around = hit.element.path().take(4);
+            around.any(|around| matches!(around.name(), "title" | "h1" | "head"))
+        };
+        let is_one_of_many = |row: &&Row<'t>| {
+            beside(row) >= 3 && !(row.items()).any(|(_, item)| item.hits.iter().any(is_headline))
+        };
+        let is_apart = confined >= 2 || (self.coverage > 0.99 && rows.iter().all(is_one_of_many));
         let is_single_page = pages == 1;
         let is_enough = match self.inside + self.outside {
             1 => is_single_page && most >= 3 && rows.iter().all(|row| row.items().count() == 1),
             _ => {
-                confined >= 2
+                is_apart
                     && self.inside >= 2
                     && (most >= 3 || (is_single_page && most == 2 && self.outside == 0))
             }
@@ -311,7 +269,21 @@ impl<'t> Layout<'t> {
     }
 
     /// Whether this splits the records of `outer`, which holds values that stand above these.
-    fn refines(&self, outer: &Self) -> bool {
+    fn refines(&self, outer: &Self, rows: &[&Row<'t>]) -> bool {
+        // A value that follows the part in its own record is only by chance found above it too.
+        let is_above = |((row, own), around): ((&&Row<'t>, Element<'t>), &Option<(usize, f64)>)| {
+            row.items().all(|(_, item)| {
+                let is_held =
+                    |hit: &&Hit<'t>| outer.units.owner(hit) == around.map(|(unit, _)| unit);
+                let first = item
+                    .hits
+                    .iter()
+                    .filter(is_held)
+                    .map(|hit| hit.element.id())
+                    .min();
+                first.is_none_or(|first| first <= own.id() + own.descendants().len())
+            })
+        };
         let is_enough = self.inside >= 2
             && (outer.seed.extent != Extent::Element || self.inside > self.outside);
         let is_sure =
@@ -319,11 +291,21 @@ impl<'t> Layout<'t> {
         let sure = (0..self.likeness.len())
             .filter(|&unit| is_sure(self, unit))
             .count();
+        // A fixed stride may pair a subheading with its first row by chance.
+        let margin = match outer.seed.starts {
+            Starts::Every(_) => 1.0,
+            _ => 1.3,
+        };
         is_enough
             && self.placed.iter().all(Option::is_some)
             && self.outside > 0
             && self.coverage > 0.7
-            && sure as f64 >= 1.3 * outer.members as f64
+            && sure as f64 > margin * outer.members as f64
+            && rows
+                .iter()
+                .zip(self.copied())
+                .zip(&outer.placed)
+                .all(is_above)
     }
 }
 
@@ -382,9 +364,10 @@ pub(super) fn choose<'t>(
     let Some(outer) = leader(&|layout| layout.coverage >= best - 0.01) else {
         return Vec::new();
     };
-    let chosen =
-        leader(&|layout| layout.seed.extent == Extent::Element && layout.refines(&layouts[outer]))
-            .unwrap_or(outer);
+    let chosen = leader(&|layout| {
+        layout.seed.extent == Extent::Element && layout.refines(&layouts[outer], rows)
+    })
+    .unwrap_or(outer);
     let (extent, coverage, least) = (
         layouts[chosen].seed.extent,
         layouts[chosen].coverage,

@@ -14,6 +14,7 @@ mod records;
 mod round;
 mod rows;
 mod search;
+mod seeds;
 mod task;
 mod template;
 mod trim;

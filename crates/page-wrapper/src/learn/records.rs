@@ -93,6 +93,17 @@ fn gains<'t>(pages: &'t Tree, layout: &Layout<'t>, refused: &[Element<'t>]) -> V
             .map(|own| apart(own, element))
             .fold(f64::INFINITY, f64::min)
     };
+    // Whether records of another name are as like the copied ones as their namesakes are.
+    let [alike, otherwise] = [false, true].map(|is_otherwise| {
+        let own = (0..layout.likeness.len())
+            .filter(|&unit| layout.is_member(unit))
+            .filter(|&unit| layout.is_named_otherwise(unit) == is_otherwise);
+        let (sum, count) = own.fold((0.0, 0.0), |(sum, count), unit| {
+            (sum + layout.likeness[unit], count + 1.0)
+        });
+        sum / f64::max(count, 1.0)
+    });
+    let is_name_idle = otherwise > alike - 0.1;
     for (unit, stretch) in layout.units.stretches.iter().enumerate() {
         let likeness = layout.likeness[unit];
         let gain = if nearest(&mut refused.iter().copied(), stretch.matched)
@@ -100,11 +111,11 @@ fn gains<'t>(pages: &'t Tree, layout: &Layout<'t>, refused: &[Element<'t>]) -> V
         {
             -3.0
         } else if layout.is_member(unit) {
-            // A like record in another part of the page may be wanted or not; the simpler selector decides.
-            if layout.is_near(unit) || stretch.matched.name() == "tr" {
-                1.0
-            } else {
-                0.0
+            match layout.is_near(unit) || stretch.matched.name() == "tr" {
+                true if is_name_idle || !layout.is_named_otherwise(unit) => 1.0,
+                false if layout.is_namesake(unit) => 0.3,
+                // It may be wanted or not; the simpler selector decides.
+                _ => 0.0,
             }
         } else if likeness == 0.0 && layout.seed.extent == Extent::Element {
             // It gives no record, as a row of headings does not.

@@ -277,6 +277,13 @@ fn lefts(samples: &[Sample<'_>]) -> Vec<(String, f64)> {
             false => (format!("^(?:.*{text}{gap})?"), cost),
         });
     }
+    // A dash between spaces is not the hyphen in a word.
+    if let [mark, " ", ..] = shared[..]
+        && is_mark(mark)
+        && reversed.len() == texts.len()
+    {
+        lefts.push((format!(" {}{gap}", escape(mark)), 0.2));
+    }
     let marks = shared
         .first()
         .copied()

@@ -74,6 +74,7 @@ impl<'t> Seed<'t> {
     pub(super) fn kin(self, pages: &'t Tree) -> Vec<Element<'t>> {
         let (seed, mut distances) = (self.element, HashMap::default());
         let (own_outline, own_place) = (outline(seed), seed.earlier().count());
+        let own_holder = holder(seed);
         let mut places: HashMap<usize, usize> = HashMap::default();
         let is_kin = |element: &Element<'t>| {
             let place = match self.starts {
@@ -105,9 +106,14 @@ impl<'t> Seed<'t> {
                 } else {
                     0.4
                 };
+            // Sections nest to any depth, which sets all the ancestors off against each other.
+            let is_in_section = [holder, own_holder]
+                .iter()
+                .all(|holder| holder.is_some_and(|holder| holder.name() == "section"));
             is_start
                 && is_alike
-                && (distance < SAME_SETTING || (is_named_alike && distance < OTHER_SETTING))
+                && (distance < SAME_SETTING
+                    || (is_named_alike && (distance < OTHER_SETTING || is_in_section)))
         };
         pages.elements().filter(is_kin).collect()
     }
@@ -231,6 +237,21 @@ impl<'t> Units<'t> {
             bounds: stretches.iter().filter_map(bounds).collect(),
             stretches,
         }
+    }
+
+    /// Whether a unit heads others: as an item around its sublist, or a row of one cell above rows of several.
+    pub(super) fn is_subheading(&self, unit: usize) -> bool {
+        let Stretch { matched, run, .. } = &self.stretches[unit];
+        let cells = |row: Element<'_>| row.children().take(2).count();
+        run.is_none()
+            && self
+                .stretches
+                .get(unit + 1)
+                .is_some_and(|next| match matched.name() {
+                    "li" => matched.contains(next.matched),
+                    "tr" => cells(*matched) == 1 && cells(next.matched) > 1,
+                    _ => false,
+                })
     }
 
     /// The innermost unit that holds a hit.

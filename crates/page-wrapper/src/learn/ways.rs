@@ -111,13 +111,19 @@ pub(super) fn of<'t>(
                 }
                 // A line that starts with its label is found wherever it stands among the others.
                 let is_labelled = element.children().any(|child| child.name() == "br");
-                if !is_all && (ways.is_empty() || (is_labelled && levels == 1)) {
+                // What is a link here may be plain text in other records.
+                let is_link = hit.element.name() == "a";
+                if !is_all && (ways.is_empty() || ((is_labelled || is_link) && levels == 1)) {
                     let holds = |piece: &str| !find(piece, key).is_empty() && fold(piece) != key;
                     let has_parts = element.children().next().is_some();
                     let parts = readings(element, true, holds)
                         .filter(|reading| has_parts && reading.part != Part::AllText);
                     let trimmed = std::iter::once(Reading::default()).chain(parts);
                     ways.extend(trimmed.map(|reading| (way(reading, true), element)));
+                }
+                // Counted among a row's lines, a value would slip into the place of an empty cell.
+                if matches!(element.name(), "td" | "th") && !ways.is_empty() {
+                    break;
                 }
             }
             ways

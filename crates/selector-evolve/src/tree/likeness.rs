@@ -45,8 +45,18 @@ impl<'t> Element<'t> {
         // An id that is numbered names one item, not its kind.
         let named = named.into_iter().flatten();
         let kinds = named.filter(|name| !name.contains(|c: char| c.is_ascii_digit()));
-        self.classes().take(16).chain(kinds)
+        let classes = self.classes().take(16).filter(|class| !is_stripe(class));
+        classes.chain(kinds)
     }
+}
+
+/// Whether a class only shades every other row.
+fn is_stripe(class: &str) -> bool {
+    let is_shade = |word: &str| {
+        let mut shades = ["odd", "even", "alt", "alternate", "zebra"].iter();
+        shades.any(|shade| shade.eq_ignore_ascii_case(word))
+    };
+    class.split(['-', '_']).any(is_shade)
 }
 
 fn is_same_but_for_digits(a: &str, b: &str) -> bool {
