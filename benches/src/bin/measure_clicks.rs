@@ -26,7 +26,9 @@ const MARK: &str = "async ({ page, element, value, field, isList }) => {
     pages.dispatchEvent(new Event('change'));
     await until(() => find(`iframe[data-page='${pages.selectedIndex}']`));
     const [start, revision] = [performance.now(), document.body.dataset.revision];
-    frames[0].document.querySelector(`[data-ef='${element}']`).click();
+    const shown = frames[0].document.querySelector(`[data-ef='${element}']`);
+    if (!shown) return null;
+    shown.click();
     await until(() => find('dialog form'));
     const { elements } = find('dialog form');
     [elements.value.value, elements.field.value, elements.list.checked] = [value, field, isList];
@@ -125,7 +127,10 @@ fn measure(site: &Path, server: u32, browser: &mut Browser) -> Result<Vec<[f64; 
                 .map_or(f64::NAN, |(before, after)| after - before);
             match seconds {
                 Some(seconds) => times.push([seconds, cpu]),
-                None => eprintln!("{}: the mark of {field} was refused", site.display()),
+                None => eprintln!(
+                    "{}: the mark of {field} was refused, or its element is not shown",
+                    site.display()
+                ),
             }
         }
     }

@@ -10,6 +10,8 @@ use super::{Detail, Record};
 
 /// A damaged row must not unpack into all of memory.
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
+/// The level below it uses fixed codes, which makes a store half as large again.
+const LEVEL: Compression = Compression::new(2);
 
 pub(super) type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -28,7 +30,7 @@ impl Packer {
     pub fn pack(&mut self, record: &mut Record) -> Fallible<Packed> {
         let encoder = self
             .0
-            .get_or_insert_with(|| DeflateEncoder::new(Vec::new(), Compression::fast()));
+            .get_or_insert_with(|| DeflateEncoder::new(Vec::new(), LEVEL));
         let mut deflate = |bytes: &[u8]| {
             encoder.write_all(bytes)?;
             encoder.reset(Vec::new())

@@ -15,6 +15,8 @@ const ABOVE: f64 = 0.6;
 /// From this likeness, a unit is taken for a record.
 pub(super) const LIKE: f64 = 0.55;
 const HALF_LIKE: f64 = 0.45;
+/// More likeness than this makes a record count for no more.
+const SURE: f64 = 0.85;
 
 /// A guess at what makes a record, and how well the copied rows bear it out.
 #[derive(Debug)]
@@ -25,7 +27,8 @@ pub(super) struct Layout<'t> {
     pub(super) placed: Vec<Option<(usize, f64)>>,
     /// For each unit, how much it is like the copied ones.
     pub(super) likeness: Vec<f64>,
-    pub(super) members: usize,
+    /// The units that are taken for records.
+    pub(super) members: Vec<usize>,
     coverage: f64,
     /// The columns that the first placed row has inside its unit, counting an element once, and outside it.
     inside: usize,
@@ -107,7 +110,7 @@ impl<'t> Layout<'t> {
             units,
             placed,
             likeness: Vec::new(),
-            members: 0,
+            members: Vec::new(),
             coverage,
             inside: 0,
             outside: 0,
@@ -156,8 +159,23 @@ impl<'t> Layout<'t> {
             self.likeness[unit] = 1.0;
         }
         self.members = (0..self.likeness.len())
-            .filter(|&unit| self.is_member(unit))
-            .count();
+            .filter(|&unit| self.fits(unit))
+            .collect();
+    }
+
+    /// Of equal fits, one that finds more records is better, and a plain element is better than a run.
+    fn merit(&self) -> f64 {
+        let worth = |&unit: &usize| self.likeness[unit].min(SURE);
+        self.plainness() * self.members.iter().map(worth).sum::<f64>()
+    }
+
+    fn plainness(&self) -> f64 {
+        match (self.seed.extent, self.seed.starts) {
+            (Extent::Element, _) => 1.0,
+            (Extent::Siblings, Starts::Every(_)) => 0.7,
+            (Extent::Siblings, Starts::SameOutline) => 0.78,
+            _ => 0.8,
+        }
     }
 
     pub(super) fn copied(&self) -> impl Iterator<Item = Element<'t>> + Clone {
@@ -196,6 +214,10 @@ impl<'t> Layout<'t> {
     }
 
     pub(super) fn is_member(&self, unit: usize) -> bool {
+        self.members.binary_search(&unit).is_ok()
+    }
+
+    fn fits(&self, unit: usize) -> bool {
         let (likeness, matched) = (self.likeness[unit], self.units.stretches[unit].matched);
         // One of two cells may be empty.
         let is_half_filled = || {
@@ -286,11 +308,8 @@ impl<'t> Layout<'t> {
         };
         let is_enough = self.inside >= 2
             && (outer.seed.extent != Extent::Element || self.inside > self.outside);
-        let is_sure =
-            |layout: &Self, unit: usize| layout.is_member(unit) && layout.likeness[unit] > 0.8;
-        let sure = (0..self.likeness.len())
-            .filter(|&unit| is_sure(self, unit))
-            .count();
+        let is_sure = |unit: &&usize| self.likeness[**unit] > 0.8;
+        let sure = self.members.iter().filter(is_sure).count();
         // A fixed stride may pair a subheading with its first row by chance.
         let margin = match outer.seed.starts {
             Starts::Every(_) => 1.0,
@@ -300,7 +319,7 @@ impl<'t> Layout<'t> {
             && self.placed.iter().all(Option::is_some)
             && self.outside > 0
             && self.coverage > 0.7
-            && sure as f64 > margin * outer.members as f64
+            && sure as f64 > margin * outer.members.len() as f64
             && rows
                 .iter()
                 .zip(self.copied())
@@ -331,32 +350,31 @@ pub(super) fn choose<'t>(
             && layout.coverage >= 0.7 * best
             && (is_plainly_list || layout.units.stretches.len() > rows.len())
     });
-    layouts.iter_mut().for_each(|layout| layout.weigh(rows));
-    layouts.retain(|layout| is_plainly_list || layout.is_list(rows, pages.roots().len()));
+    let weigh = |layout: &mut Layout<'t>| {
+        layout.weigh(rows);
+        is_plainly_list || layout.is_list(rows, pages.roots().len())
+    };
+    let is_run = |layout: &Layout<'_>| layout.seed.extent != Extent::Element;
+    layouts.retain_mut(|layout| is_run(layout) || weigh(layout));
+    // Runs are slow to weigh, and most cannot beat an element that holds the rows as well.
+    let to_beat = (layouts.iter())
+        .filter(|layout| !is_run(layout) && layout.coverage >= best - 0.01)
+        .map(Layout::merit)
+        .fold(0.0, f64::max);
+    layouts.retain_mut(|layout| {
+        let most = layout.plainness() * SURE * layout.units.stretches.len() as f64;
+        !is_run(layout) || (most >= to_beat && weigh(layout))
+    });
     let best = layouts
         .iter()
         .map(|layout| layout.coverage)
         .fold(0.0, f64::max);
-    // Of equal fits, one that finds more records is better, and a plain element is better than a run.
-    let merit = |layout: &Layout<'_>| {
-        let plainness = match (layout.seed.extent, layout.seed.starts) {
-            (Extent::Element, _) => 1.0,
-            (Extent::Siblings, Starts::Every(_)) => 0.7,
-            (Extent::Siblings, Starts::SameOutline) => 0.78,
-            _ => 0.8,
-        };
-        let members = (0..layout.likeness.len()).filter(|&unit| layout.is_member(unit));
-        plainness
-            * members
-                .map(|unit| layout.likeness[unit].min(0.85))
-                .sum::<f64>()
-    };
     let leader = |among: &dyn Fn(&Layout<'t>) -> bool| {
         let merits = layouts
             .iter()
             .enumerate()
             .filter(|(_, layout)| among(layout))
-            .map(|(index, layout)| (index, merit(layout)));
+            .map(|(index, layout)| (index, layout.merit()));
         merits
             .reduce(|a, b| if b.1 > a.1 + 1e-9 { b } else { a })
             .map(|(index, _)| index)
@@ -371,7 +389,7 @@ pub(super) fn choose<'t>(
     let (extent, coverage, least) = (
         layouts[chosen].seed.extent,
         layouts[chosen].coverage,
-        0.98 * merit(&layouts[chosen]),
+        0.98 * layouts[chosen].merit(),
     );
     let chosen = layouts.swap_remove(chosen);
     let is_around = |layout: &Layout<'t>| {
@@ -383,7 +401,7 @@ pub(super) fn choose<'t>(
     layouts.retain(|layout| {
         layout.seed.extent == extent
             && (layout.coverage - coverage).abs() <= 0.01
-            && merit(layout) >= least
+            && layout.merit() >= least
             && is_around(layout)
     });
     layouts.insert(0, chosen);

@@ -52,11 +52,8 @@ pub(super) fn learn<'t>(
         else {
             break;
         };
-        members.extend(
-            (0..layout.likeness.len())
-                .filter(|&unit| layout.is_member(unit))
-                .map(|unit| layout.units.stretches[unit].start),
-        );
+        let start = |&unit: &usize| layout.units.stretches[unit].start;
+        members.extend(layout.members.iter().map(start));
         container = Some(match container {
             Some(known) => Container {
                 selector: known.selector.or(selector),
@@ -95,8 +92,7 @@ fn gains<'t>(pages: &'t Tree, layout: &Layout<'t>, refused: &[Element<'t>]) -> V
     };
     // Whether records of another name are as like the copied ones as their namesakes are.
     let [alike, otherwise] = [false, true].map(|is_otherwise| {
-        let own = (0..layout.likeness.len())
-            .filter(|&unit| layout.is_member(unit))
+        let own = (layout.members.iter().copied())
             .filter(|&unit| layout.is_named_otherwise(unit) == is_otherwise);
         let (sum, count) = own.fold((0.0, 0.0), |(sum, count), unit| {
             (sum + layout.likeness[unit], count + 1.0)

@@ -4,6 +4,8 @@ use super::Element;
 
 /// How much the element, its parent and the next ancestors count.
 const WEIGHTS: [f64; 6] = [0.3, 0.25, 0.17, 0.12, 0.09, 0.07];
+/// The attributes that name an element, beside its classes.
+const NAMING: [&str; 3] = ["id", "itemprop", "property"];
 
 impl Element<'_> {
     /// How differently two elements stand, from 0 to 1, by the tags, classes and table columns of
@@ -27,8 +29,14 @@ impl Element<'_> {
         if self.name() == "td" && column(self) != column(other) {
             return 0.8;
         }
+        // Most pairs are spelled the same, which is quicker to see.
+        let is_same = |name: &str| self.attribute(name) == other.attribute(name);
+        if is_same("class") && NAMING.into_iter().all(is_same) {
+            return 0.0;
+        }
         let (mut shared, mut total) = (0, 0);
-        for (a, b) in [(self.names(), other.names()), (other.names(), self.names())] {
+        let (ours, theirs) = (self.names(), other.names());
+        for (a, b) in [(ours.clone(), theirs.clone()), (theirs, ours)] {
             for name in a {
                 total += 1;
                 shared += u32::from(b.clone().any(|other| is_same_but_for_digits(name, other)));
@@ -41,7 +49,7 @@ impl Element<'_> {
 impl<'t> Element<'t> {
     /// What the page's author calls it.
     fn names(self) -> impl Iterator<Item = &'t str> + Clone {
-        let named = ["id", "itemprop", "property"].map(|name| self.attribute(name));
+        let named = NAMING.map(|name| self.attribute(name));
         // An id that is numbered names one item, not its kind.
         let named = named.into_iter().flatten();
         let kinds = named.filter(|name| !name.contains(|c: char| c.is_ascii_digit()));
