@@ -169,7 +169,7 @@ impl Site {
         None
     }
 
-    /// What `mark` asks: a row, or else a page that gives none.
+    /// What `mark` asks: a row, or else a page that gives none, or else a spot check.
     fn asked(&self, review: &Review, open: &[Pair]) -> Option<Pair> {
         let of_row = |asked: &Row| {
             open.iter().find(|pair| {
@@ -187,6 +187,7 @@ impl Site {
             .to_check()
             .find_map(of_row)
             .or_else(|| review.empty_pages().iter().find_map(of_page))
+            .or_else(|| review.spot_check().and_then(of_row))
             .copied()
     }
 }

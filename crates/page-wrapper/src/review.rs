@@ -421,6 +421,14 @@ impl Review {
         rows.into_iter()
             .filter(move |row| seen.insert((row.doubtful_field(), (row.doubt() * 50.0) as u32)))
     }
+
+    /// The most doubtful of the rows that are too like the examples for [`to_check`](Self::to_check).
+    /// It is probably right, and the best one to look at for someone who wants to be surer.
+    pub fn spot_check(&self) -> Option<&Row> {
+        (self.rows.iter())
+            .filter(|row| row.doubt() > 0.0 && row.doubt() < NOTABLE)
+            .max_by(|a, b| a.doubt().total_cmp(&b.doubt()))
+    }
 }
 
 fn has_markup(value: &str) -> bool {

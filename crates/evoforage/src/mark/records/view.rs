@@ -107,7 +107,7 @@ fn row(records: &Records, row: &Row) -> Value {
     })
 }
 
-/// The rows that `learn` would name, and then the pages that give none.
+/// The rows that `learn` would name, then the pages that give none, and last a spot check.
 fn questions(records: &Records, Learned { review, order, .. }: &Learned) -> Vec<Value> {
     let about_row = |asked: &page_wrapper::Row| {
         let page = order[asked.page()];
@@ -126,11 +126,17 @@ fn questions(records: &Records, Learned { review, order, .. }: &Learned) -> Vec<
     let about_pages = empty
         .take(ROWS_TO_CHECK)
         .map(|page| json!({"page": page, "row": null, "field": 0}));
+    let spot_check = review.spot_check().map(|row| {
+        let mut question = about_row(row);
+        question["isSlight"] = true.into();
+        question
+    });
     review
         .to_check()
         .take(ROWS_TO_CHECK)
         .map(about_row)
         .chain(about_pages)
+        .chain(spot_check)
         .collect()
 }
 

@@ -141,7 +141,7 @@ export function recordsScreen(app) {
     }
     const asked = view.questions.at(0);
     if (!asked) return h("p", { class: "notice faint" }, "No row is in doubt. Look for values that are not lit, and click them.");
-    const { page, row, field } = asked;
+    const { page, row, field, isSlight } = asked;
     const show = button("Show", showQuestion, { class: "primary", title: "Show it (N)" });
     if (row === null) {
       const text = h("span", { class: "grow" }, `${view.pages[page]} gives no row. If it has one, click its values.`);
@@ -149,8 +149,9 @@ export function recordsScreen(app) {
     }
     const value = textOf(view.rows[row].cells[field]);
     const name = fieldName(view.fields[field].name, field);
-    const text = h("span", { class: "grow" }, `Is row ${row + 1} right? Its `, name, ` is ${value ? quote(value, 40) : "empty"}.`);
-    return h("div", { class: "notice ask" }, text, show, button("Yes", () => answer({ type: "confirm", row })));
+    const lead = isSlight ? "No row stands out. To be surer: is" : "Is";
+    const text = h("span", { class: "grow" }, `${lead} row ${row + 1} right? Its `, name, ` is ${value ? quote(value, 40) : "empty"}.`);
+    return h("div", { class: isSlight ? "notice faint" : "notice ask" }, text, show, button("Yes", () => answer({ type: "confirm", row })));
   }
 
   /** @param {At} at */

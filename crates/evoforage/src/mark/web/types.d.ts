@@ -55,7 +55,7 @@ export interface RecordsView extends Shared {
   fields: Field[];
   rows: Row[];
   refused: { marked: number; page: number; values: string[] }[];
-  questions: { page: number; row: number | null; field: number }[];
+  questions: { page: number; row: number | null; field: number; isSlight?: boolean }[];
 }
 
 export interface Inspection {

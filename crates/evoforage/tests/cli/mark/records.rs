@@ -170,9 +170,10 @@ fn it_asks_for_the_rows_that_learn_names_and_saves_the_wrapper_that_learn_gives(
     let mark = Mark::start(&sandbox, &["saved"]);
     mark.click(2, "A Light Meal", "title");
     let view = mark.click(2, "£12.50", "price");
+    let spot_check = json!({"page": 0, "row": 0, "field": 0, "isSlight": true});
     assert_eq!(
         view["questions"],
-        json!([{"page": 1, "row": 1, "field": 1}, {"page": 3, "row": null, "field": 0}])
+        json!([{"page": 1, "row": 1, "field": 1}, {"page": 3, "row": null, "field": 0}, spot_check])
     );
 
     let learned = sandbox
@@ -198,8 +199,10 @@ fn it_asks_for_the_rows_that_learn_names_and_saves_the_wrapper_that_learn_gives(
     );
 
     mark.change(json!({"type": "confirm", "row": 1}));
+    let view = mark.change(json!({"type": "refusePage", "page": 3}));
+    assert_eq!(view["questions"][0]["isSlight"], true);
     assert_eq!(
-        mark.change(json!({"type": "refusePage", "page": 3}))["questions"],
+        mark.change(json!({"type": "confirm", "row": 0}))["questions"],
         json!([])
     );
     let table = mark.table();
