@@ -195,6 +195,7 @@ impl Engine<'_> {
             return Ok(());
         }
         let (mut record, target) = self.new_record(ticket, result, now);
+        self.findings.progress.unchanged += u64::from(self.is_unchanged(ticket, &record.visit)?);
         let has_new_cookie = record.visit.set_cookie;
         if target.as_ref().is_some_and(|target| {
             target.url == ticket.key && self.frontier.revisit(id, target, has_new_cookie)
@@ -224,6 +225,19 @@ impl Engine<'_> {
         record.is_due = is_signed_out || (is_for_now && record.is_failure());
         self.findings.progress.errors += u64::from(record.is_failure());
         self.take_record(ticket, record, target)
+    }
+
+    /// Whether a stored page came back with its date and its body. That stands for the 304 of a page
+    /// whose date was too recent to ask by.
+    fn is_unchanged(&mut self, ticket: &Ticket, visit: &Visit) -> Result<bool, Error> {
+        let date = visit.headers.get("last-modified");
+        if date.is_none() || !self.frontier[ticket.id].is_page {
+            return Ok(false);
+        }
+        let stored = self.journal.record(ticket.key.as_str(), Detail::Summary)?;
+        Ok(stored.is_some_and(|Record { visit: old, .. }| {
+            old.headers.get("last-modified") == date && old.digests == visit.digests
+        }))
     }
 
     /// A seed may be a sitemap or a feed. Says whether it must be fetched again to tell, as the body

@@ -202,6 +202,10 @@ fn a_page_that_changes_in_the_second_of_its_fetch_is_not_taken_for_unchanged() {
     *edition.lock().unwrap() = "second";
     let again = resume(quick([server.url("/")]).refresh(true), &first.store);
     assert_eq!(again.record(&server.url("/")).visit.title, "second");
+    assert_eq!(again.summary.progress().unchanged, 0);
+
+    let third = resume(quick([server.url("/")]).refresh(true), &first.store);
+    assert_eq!(third.summary.progress().unchanged, 1);
 }
 
 #[test]

@@ -157,7 +157,7 @@ fn a_click_joins_its_own_row_in_a_table_and_in_a_run_of_siblings() {
 fn it_asks_for_the_rows_that_learn_names_and_saves_the_wrapper_that_learn_gives() {
     let sandbox = Sandbox::new();
     for (name, title, price) in [
-        ("a", "Moss Gardens", "£8.00"),
+        ("a", "Moss, Fern", "£8.00"),
         ("b", "Salt Roads", "ask at the counter"),
         ("c", "A Light Meal", "£12.50"),
     ] {
